@@ -55,6 +55,8 @@ export interface Host {
   /** Says which step of the fallback chain the view is on, and why. Undefined is the top. */
   fallBack(quality: Quality | undefined, cause?: Cause, detail?: string): void;
   drawn(): void;
+  /** The frame of this task must not be seen. */
+  withheld(): void;
   invalidate(): void;
   drawNow(): void;
   /** Saves the visual state, then calls `adapter.discard`. */

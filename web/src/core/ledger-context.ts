@@ -2,11 +2,13 @@ import type { Ledger } from '../ledger/ledger.ts';
 import type { Host } from './adapter.ts';
 import type { Epoch } from './epoch.ts';
 import type { GlCanvas, LossListener } from './gl-canvas.ts';
-import { reasonOf, type Setback } from './setback.ts';
+import { reasonOf, Setback } from './setback.ts';
 import type { Cause } from './types.ts';
 
 export interface LedgerOwner extends Omit<LossListener, 'lost'> {
   drawn?(): void;
+  /** `host.invalidate` is sure to bring a frame. */
+  redraws?: boolean;
   /** What it means for this view that the ledger cannot bring the picture back. */
   setback(cause: Cause, detail: string): Setback;
 }
@@ -28,7 +30,13 @@ export class LedgerContext {
     this.#host = host;
     this.#owner = owner;
     canvas.listener = { inPlace: owner.inPlace, wanted: owner.wanted, lost: () => host.lost('context-lost') };
-    this.#unadopt = ledger.adopt({ drawn: () => this.#drawn(), stale: () => host.invalidate() });
+    this.#unadopt = ledger.adopt({
+      redraws: owner.redraws,
+      drawn: () => this.#drawn(),
+      withheld: () => host.withheld(),
+      stale: () => host.invalidate(),
+      spoiled: (why) => host.stumble(new Setback('ledger-doubt', why, { keepScene: true })),
+    });
   }
 
   async open(epoch: Epoch): Promise<void> {

@@ -25,6 +25,7 @@ export class Presenter {
   readonly #keeper: Keeper;
   #live = false;
   #everLive = false;
+  #withheld = false;
   #onFrame: (() => void) | undefined;
   frames = 0;
   /** The view has had its turn to make a poster. */
@@ -74,15 +75,17 @@ export class Presenter {
 
   /** Called at READY, in the task of the first frame. */
   start(): void {
+    // After an outage there is a poster, and copying this frame for the next one would only delay it.
+    const secondFrameWillDo = this.pictured && this.#parts.adapter.draw;
     this.#live = this.#everLive = true;
-    this.#keeper.drawn();
+    if (!secondFrameWillDo) this.#keeper.drawn();
     this.followVisibility();
     // The ledger learns from a second frame which targets are drawn anew each time.
     this.#parts.adapter.invalidate?.();
   }
 
   stop(): void {
-    this.#live = false;
+    this.#live = this.#withheld = false;
     this.#onFrame = undefined;
     this.loop.stop();
     this.#keeper.stop();
@@ -101,7 +104,16 @@ export class Presenter {
     this.frames++;
     this.#onFrame?.();
     this.#onFrame = undefined;
+    if (this.#withheld) this.#parts.stage.uncover();
+    this.#withheld = false;
     if (this.#live) this.#keeper.drawn();
+  }
+
+  /** Shows the poster until the next frame that counts as drawn. */
+  withhold(): void {
+    if (!this.#live || this.#withheld) return;
+    this.#withheld = true;
+    this.#parts.stage.cover('');
   }
 
   invalidate(): void {

@@ -15,6 +15,8 @@ export class Setback extends Error {
 /** Start over with nothing kept but the visual state, at this quality if one is named. */
 export interface Remedy {
   quality?: Quality;
+  /** Keep the scene too, and only take another context. */
+  keepScene?: boolean;
 }
 
 /** Blames an error on `cause`, unless it names its own. */

@@ -190,6 +190,10 @@ export class CoreView<Kind extends Adapter = Adapter> implements View, Host {
     this.#presenter.drawn();
   }
 
+  withheld(): void {
+    this.#presenter.withhold();
+  }
+
   drawNow(): void {
     this.#presenter.loop.drawNow();
   }
@@ -233,8 +237,8 @@ export class CoreView<Kind extends Adapter = Adapter> implements View, Host {
         this.#visual.capture();
         this.adapter.quiesce(lost);
       },
-      applyRemedy: ({ quality = this.#quality }) => {
-        this.discardScene();
+      applyRemedy: ({ quality = this.#quality, keepScene }) => {
+        if (!keepScene) this.discardScene();
         this.#quality = quality;
         this.#tellQuality();
       },

@@ -42,14 +42,15 @@ export class Ledger implements Spender {
     return this.mirror.doubt;
   }
 
-  /** The present run of calls has drawn to the canvas. */
+  /** The present run of calls has drawn a picture that lacks nothing to the canvas. */
   get drewCanvas(): boolean {
-    return this.mirror.frames.drewCanvas;
+    const { drewCanvas, lacking } = this.mirror.frames;
+    return drewCanvas && !lacking;
   }
 
-  /** No read-back is due or in flight, but for what changes in every frame. */
+  /** No read-back or upload is due or in flight, but for what changes in every frame. */
   get settled(): boolean {
-    return this.mirror.copier.settled;
+    return this.mirror.copier.settled && this.mirror.latecomers.settled;
   }
 
   /** What it keeps in memory, or keeps alive there. */

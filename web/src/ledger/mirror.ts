@@ -3,6 +3,7 @@ import { Capabilities } from './capabilities.ts';
 import { Copier } from './content/copier.ts';
 import { Frames } from './content/frames.ts';
 import { type Gl, NO_CONTEXT, takeErrors } from './gl.ts';
+import { Latecomers } from './latecomers.ts';
 import { Registry, type Resource } from './objects/resource.ts';
 import { Replay } from './replay.ts';
 import { DEFAULT_PIXEL_STORE, Settings } from './settings.ts';
@@ -11,8 +12,14 @@ import { Understudy } from './understudy.ts';
 export interface LedgerListener {
   /** A run of calls has drawn to the canvas on a live context. It is still the same task: the canvas can be read. */
   drawn?(): void;
-  /** Content has arrived late, and the picture should be drawn again. */
+  /** In place of `drawn`: the picture lacks content that is on its way, and must not be seen. */
+  withheld?(): void;
+  /** That content has arrived, and the picture should be drawn again. */
   stale?(): void;
+  /** `stale` is sure to bring a frame. */
+  readonly redraws?: boolean;
+  /** What is on the context is wrong, and a restore on another would be right. */
+  spoiled?(why: string): void;
 }
 
 export interface ColourSpaces {
@@ -43,6 +50,7 @@ export class Mirror {
   readonly understudy = new Understudy(this);
   readonly frames: Frames;
   readonly copier = new Copier(this);
+  readonly latecomers = new Latecomers(this);
   /** Aborts when the ledger is disposed. */
   readonly lifetime = new AbortController();
 
@@ -94,5 +102,6 @@ export class Mirror {
     this.pixelStore = DEFAULT_PIXEL_STORE;
     this.frames.forget();
     this.copier.forget();
+    this.latecomers.stop();
   }
 }

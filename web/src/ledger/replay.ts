@@ -6,6 +6,7 @@ import type { BufferRange } from './objects/buffer.ts';
 import { applyWiring, type Wiring } from './objects/framebuffer.ts';
 import type { Link } from './objects/link.ts';
 import type { Resource } from './objects/resource.ts';
+import { TEXTURE_TARGETS } from './objects/texture.ts';
 import { type PixelStore, type Setting, TIGHT_PIXEL_STORE } from './settings.ts';
 
 /**
@@ -13,10 +14,9 @@ import { type PixelStore, type Setting, TIGHT_PIXEL_STORE } from './settings.ts'
  * state, and `finish` puts the engine's state in place.
  */
 export class Replay {
-  readonly gl: Gl;
   readonly painter = new Painter(this);
-  /** Objects that the app has deleted but a recipe or another object still needs. */
-  private readonly ghosts: Resource[] = [];
+  /** Some of these the app has deleted, though a recipe or another object still needs them. */
+  private readonly made: Resource[] = [];
   private readonly programs = new Map<Link, WebGLProgram>();
   private readonly cleanUps: (() => void)[] = [];
   private readonly vertexArray: WebGLVertexArrayObject;
@@ -24,9 +24,10 @@ export class Replay {
   private units = 1;
   private tookProgram = false;
 
-  constructor(private readonly mirror: Mirror) {
-    const { gl } = mirror;
-    this.gl = gl;
+  constructor(
+    private readonly mirror: Mirror,
+    readonly gl: Gl = mirror.gl,
+  ) {
     this.vertexArray = this.temporary('VertexArray');
     gl.bindVertexArray(this.vertexArray);
     if (mirror.bindings.feedback.running && mirror.bindings.program?.real) gl.pauseTransformFeedback();
@@ -49,7 +50,7 @@ export class Replay {
     if (!resource) return null;
     if (!resource.real && resource.owner) {
       resource.owner.pair(resource, resource.create(this.gl));
-      if (resource.deleted) this.ghosts.push(resource);
+      this.made.push(resource);
     }
     return resource.real;
   }
@@ -84,6 +85,13 @@ export class Replay {
     this.units = Math.max(this.units, unit + 1);
     this.gl.activeTexture(GL.TEXTURE0 + unit);
     this.gl.bindSampler(unit, null);
+  }
+
+  unbindTextures(): void {
+    for (let unit = this.units - 1; unit >= 0; unit--) {
+      this.unit(unit);
+      for (const target of TEXTURE_TARGETS) this.gl.bindTexture(target, null);
+    }
   }
 
   set(settings: readonly Setting[]): void {
@@ -135,7 +143,7 @@ export class Replay {
     gl.bindVertexArray(this.vertexArray);
     gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, this.temporary('TransformFeedback'));
     if (this.tookProgram) gl.useProgram(program?.link?.confirmed ? program.real : null);
-    for (const ghost of this.ghosts) invoke(gl, `delete${ghost.kind}`, [ghost.real]);
+    for (const { deleted, kind, real } of this.made) if (deleted) invoke(gl, `delete${kind}`, [real]);
     for (const cleanUp of this.cleanUps) cleanUp();
     bindings.apply(this, this.units);
     this.set(mirror.settings.snapshot());

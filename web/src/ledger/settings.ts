@@ -41,7 +41,7 @@ export const EXTENSION_DEFAULTS: Readonly<Record<string, readonly unknown[]>> = 
 };
 
 /** Those that the ledger's own draws switch on, or that an extension can switch on for one draw buffer. */
-const ALWAYS_RESET: readonly number[] = [GL.BLEND, GL.DEPTH_TEST, GL.STENCIL_TEST];
+const ALWAYS_RESET: readonly number[] = [GL.BLEND, GL.DEPTH_TEST, GL.SCISSOR_TEST, GL.STENCIL_TEST];
 
 /**
  * Global state other than bindings. Several calls can set one thing (`blendFunc` and `blendFuncSeparate`), so the

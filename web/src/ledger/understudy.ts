@@ -46,8 +46,16 @@ export class Understudy {
   }
 }
 
-/** A context and a program that can say what a link holds; null if there is none to be had. */
-export function linkedSomewhere(mirror: Mirror, link: Link): [Gl, WebGLProgram] | null {
+/** Asks what a link holds, on whichever context can answer; undefined if there is none to be had. */
+export function askAbout<T>(mirror: Mirror, link: Link, ask: (gl: Gl, program: WebGLProgram) => T): T | undefined {
+  const linked = linkedSomewhere(mirror, link);
+  if (!linked) return undefined;
+  const answer = ask(...linked);
+  // The context went during the question, and an engine would keep its empty answer for good.
+  return linked[0] === mirror.gl && mirror.inOutage ? askAbout(mirror, link, ask) : answer;
+}
+
+function linkedSomewhere(mirror: Mirror, link: Link): [Gl, WebGLProgram] | null {
   const { gl } = mirror;
   const { real } = link.program;
   if (real && !mirror.inOutage) {

@@ -1,8 +1,8 @@
 import type { Texture } from 'three';
 import type { GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { RestoreError } from '../ledger/errors.ts';
 import { keptBitmap } from '../ledger/sources/bitmaps.ts';
 import { loadedArrays, loadedFiles, Origin, type Remote } from '../ledger/sources/files.ts';
+import { download, type File, type Place, Rereader } from './downloads.ts';
 
 /** Loads files so that, past the page's budget, what the ledger keeps of them can be dropped and read again. */
 export interface Assets {
@@ -10,63 +10,6 @@ export interface Assets {
   bytes(url: string): Promise<ArrayBuffer>;
   /** The size of all that was loaded this way. */
   readonly loadedBytes: number;
-}
-
-/** A file could not be read. The message names it and says why. */
-export class AssetError extends RestoreError {
-  constructor(url: string, why: string) {
-    super('asset-unavailable', `${url} could not be read: ${why}`);
-  }
-}
-
-interface File {
-  readonly bytes: ArrayBuffer;
-  readonly etag: string | null;
-}
-
-async function download(url: string, init: RequestInit): Promise<File> {
-  try {
-    const response = await fetch(url, init);
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    // A proxy that compresses a file marks its tag as weak, and the file is the same.
-    return { bytes: await response.arrayBuffer(), etag: response.headers.get('ETag')?.replace(/^W\//, '') ?? null };
-  } catch (error) {
-    init.signal?.throwIfAborted();
-    throw new AssetError(url, (error as Error).message);
-  }
-}
-
-/** Reads files again, once for all the images that wait for one, and revalidates what the HTTP cache holds. */
-function rereader(init: RequestInit): (url: string, signal: AbortSignal) => Promise<File> {
-  const reading = new WeakMap<AbortSignal, Map<string, Promise<File>>>();
-  return (url, signal) => {
-    const files = reading.get(signal) ?? new Map<string, Promise<File>>();
-    const file =
-      files.get(url) ?? download(url, { ...init, cache: 'no-cache', signal }).finally(() => files.delete(url));
-    reading.set(signal, files.set(url, file));
-    return file;
-  };
-}
-
-/** A whole file, or a stretch of one. */
-interface Place {
-  readonly url: string;
-  /** As it was at the load, if that was ours. */
-  readonly etag?: string | null;
-  readonly start?: number;
-  readonly end?: number;
-}
-
-// A function of its own, so that what it returns does not keep the loaded file alive.
-function remoteAt({ url, etag, start, end }: Place, reread: ReturnType<typeof rereader>): Remote {
-  return {
-    name: url.startsWith('data:') ? 'embedded data' : url,
-    async read(signal): Promise<Uint8Array<ArrayBuffer>> {
-      const file = await reread(url, signal);
-      if (etag && file.etag && file.etag !== etag) throw new RestoreError('asset-changed', `${url} has changed`);
-      return new Uint8Array(file.bytes).subarray(start, end);
-    },
-  };
 }
 
 const GLB_JSON_LENGTH_AT = 12;
@@ -77,7 +20,7 @@ async function markContents(
   { parser }: GLTF,
   main: Place & File,
   resolve: (uri: string) => string,
-  reread: ReturnType<typeof rereader>,
+  rereader: Rereader,
 ): Promise<void> {
   const { textures, images, accessors = [], bufferViews, buffers } = parser.json;
 
@@ -95,12 +38,12 @@ async function markContents(
     const { extensions, source } = textures[index];
     const image = images[(extensions?.EXT_texture_webp ?? extensions?.EXT_texture_avif)?.source ?? source];
     const place = image.uri === undefined ? placeOfView(image.bufferView) : { url: resolve(image.uri) };
-    keptBitmap(bitmap).origin = new Origin(remoteAt(place, reread), true);
+    keptBitmap(bitmap).origin = new Origin(rereader.remoteAt(place), true);
   }
   for (const index of new Set<number | undefined>(accessors.map((it: { bufferView?: number }) => it.bufferView))) {
     // A compressed view is not in the file as it is uploaded.
     if (index === undefined || bufferViews[index].extensions) continue;
-    loadedArrays.set(await parser.getDependency('bufferView', index), remoteAt(placeOfView(index), reread));
+    loadedArrays.set(await parser.getDependency('bufferView', index), rereader.remoteAt(placeOfView(index)));
   }
 }
 
@@ -110,7 +53,7 @@ function sizeOfExternalFiles({ parser }: GLTF): number {
 }
 
 function markFile(url: string, { bytes, etag }: File, signal: AbortSignal): void {
-  const remote = remoteAt({ url, etag }, rereader({}));
+  const remote = new Rereader({}).remoteAt({ url, etag });
   loadedArrays.set(bytes, remote);
   loadedFiles.set(bytes.byteLength, remote);
   forgetOnAbort(bytes.byteLength, remote, signal);
@@ -126,8 +69,7 @@ export function createAssets(signal: AbortSignal): Assets {
   let loadedBytes = 0;
 
   async function load(url: string, init: RequestInit = {}): Promise<File> {
-    // A build may be running because the file has changed, so the HTTP cache must not answer unasked.
-    const file = await download(url, { ...init, cache: 'no-cache', signal });
+    const file = await download(url, { ...init, signal });
     loadedBytes += file.bytes.byteLength;
     return file;
   }
@@ -152,7 +94,7 @@ export function createAssets(signal: AbortSignal): Assets {
       const gltf = await loader.parseAsync(file.bytes, folder);
       loadedBytes += sizeOfExternalFiles(gltf);
       const resolve = (uri: string): string => loader.manager.resolveURL(/^(\w+:|\/)/.test(uri) ? uri : folder + uri);
-      await markContents(gltf, { url, ...file }, resolve, rereader(init));
+      await markContents(gltf, { url, ...file }, resolve, new Rereader(init));
       return gltf;
     },
   };

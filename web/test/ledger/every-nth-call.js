@@ -6,10 +6,11 @@ import { bake, boards, rings } from './scenes.js';
 
 const native = WebGL2RenderingContext.prototype;
 const { getExtension } = native;
-const fuse = { left: Infinity, calls: 0 };
+const fuse = { left: Infinity, calls: 0, counted: /./ };
 for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(native))) {
   if (typeof value !== 'function' || name === 'constructor') continue;
   native[name] = function (...args) {
+    if (!fuse.counted.test(name)) return value.apply(this, args);
     fuse.calls++;
     if (--fuse.left === 0) getExtension.call(this, 'WEBGL_lose_context')?.loseContext();
     return value.apply(this, args);
@@ -62,7 +63,8 @@ function watch(view) {
 const lose = (view) => view.renderer.getContext().getExtension('WEBGL_lose_context').loseContext();
 
 /** `points` losses, spread evenly over the calls of each phase. Gives those that ended in another picture. */
-globalThis.sweep = async (mode, phase, points) => {
+globalThis.sweep = async (mode, phase, points, names = /./) => {
+  fuse.counted = names;
   let view = mounts[mode]();
   let outcome = watch(view);
   const counted = async (action) => {

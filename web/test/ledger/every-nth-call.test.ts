@@ -22,3 +22,11 @@ test.each([
     expect(wrong).toEqual([]);
   },
 );
+
+test('a loss during any question about a program ends in the same picture', async () => {
+  const page = await open({ script: "import './ledger/every-nth-call.js';" });
+  await page.until('globalThis.sweep');
+  const { wrong, losses } = await page.run("sweep('revive', 'load', Infinity, /^get(ProgramParameter|\\w+Location)/)");
+  expect(losses).toBeGreaterThan(20);
+  expect(wrong).toEqual([]);
+});

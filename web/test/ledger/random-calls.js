@@ -276,6 +276,10 @@ class App extends Dice {
       ];
       for (const _ of [1, 2, 3]) this.pick(choices)();
     },
+    present: ({ gl } = this) => {
+      gl.bindFramebuffer(GL.DRAW_FRAMEBUFFER, null);
+      gl.clear(GL.COLOR_BUFFER_BIT);
+    },
     clear: ({ gl } = this) => {
       this.aim();
       if (this.below(3)) gl.clear((this.below(4) && GL.COLOR_BUFFER_BIT) | (this.below(2) && GL.DEPTH_BUFFER_BIT));

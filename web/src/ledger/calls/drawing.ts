@@ -19,19 +19,19 @@ const aspectsIn = (mask: number): Aspect[] =>
 const rectOf = ([x, y, width, height]: readonly unknown[]): Rect => ({ x, y, width, height }) as Rect;
 
 export function noteDraw(mirror: Mirror, method: string, args: unknown[], extension?: string): void {
-  const targets = mirror.frames.draw();
+  const targets = mirror.frames.draw(args[0] as number);
   if (targets) recordDraw(mirror, targets, { method, extension, args: args.map(copyOfArgument) });
 }
 
 export function drawCalls(mirror: Mirror): Calls {
   return {
     drawElements(mode: number, count: number, type: number, offset: number): void {
-      const targets = mirror.frames.draw();
+      const targets = mirror.frames.draw(mode);
       if (targets) recordDraw(mirror, targets, { method: 'drawElements', args: [mode, count, type, offset] });
       mirror.gl.drawElements(mode, count, type, offset);
     },
     drawArrays(mode: number, first: number, count: number): void {
-      const targets = mirror.frames.draw();
+      const targets = mirror.frames.draw(mode);
       if (targets) recordDraw(mirror, targets, { method: 'drawArrays', args: [mode, first, count] });
       mirror.gl.drawArrays(mode, first, count);
     },
@@ -172,7 +172,7 @@ export function copyCalls(mirror: Mirror): Calls {
         buffer.behind = true;
         buffer.gpuWrites++;
       } else if (ArrayBuffer.isView(into)) {
-        if (missing || mirror.inOutage) unfilled.add(into.buffer);
+        if (missing || frames.lacking || mirror.inOutage) unfilled.add(into.buffer);
         else unfilled.delete(into.buffer);
       }
     }),

@@ -3,7 +3,7 @@ import type { Mirror } from '../mirror.ts';
 import type { Location } from '../objects/link.ts';
 import { compile, type Program, type Shader } from '../objects/program.ts';
 import { type Handle, handleFor, RECORD, realOf } from '../objects/resource.ts';
-import { linkedSomewhere } from '../understudy.ts';
+import { askAbout } from '../understudy.ts';
 import { forward, noted } from './objects.ts';
 
 const COMPLETION_STATUS_KHR = 0x91b1;
@@ -71,8 +71,8 @@ export function programCalls(mirror: Mirror): Calls {
   function reflect(method: string, args: [Handle<Program>, ...unknown[]], unanswered: unknown = null): unknown {
     const link = recordOf(mirror, args[0])?.link;
     if (!link || (link.program.deleted && !mirror.inOutage)) return forward(mirror, method, args);
-    const linked = linkedSomewhere(mirror, link);
-    if (linked) return invoke(linked[0], method, [linked[1], ...args.slice(1)]);
+    const answer = askAbout(mirror, link, (gl, program) => invoke(gl, method, [program, ...args.slice(1)]));
+    if (answer !== undefined) return answer;
     mirror.uncovered ??= `${link.program.label} was asked about while no context was to be had`;
     return unanswered;
   }

@@ -1,14 +1,6 @@
 import { emptyLevel, noteMipmaps } from '../content/mipmaps.ts';
 import { allocate, type LevelShape, mipChain, surfacesOf, textureWrite } from '../content/storage.ts';
-import {
-  bufferWrite,
-  type Destination,
-  ifItFits,
-  noteUpload,
-  uploadArray,
-  uploadImage,
-  uploadLate,
-} from '../content/uploads.ts';
+import { bufferWrite, type Destination, ifItFits, noteUpload, uploadArray, uploadImage } from '../content/uploads.ts';
 import type { Write } from '../content/write.ts';
 import { asIntegers, bytesOf, type Calls, callsFor, GL, invoke } from '../gl.ts';
 import type { Mirror } from '../mirror.ts';
@@ -68,6 +60,8 @@ export function textureBindingCalls(mirror: Mirror): Calls {
         if (!texture) return;
         texture.bound = true;
         texture.target = target;
+        texture.boundFrame = mirror.frames.frame;
+        if (texture.dormant) mirror.latecomers.wake(texture);
       },
     },
     noted(mirror, 'bindSampler', (unit: number, handle: Handle<Sampler> | null) => {
@@ -135,11 +129,9 @@ export function uploadCalls(mirror: Mirror): Calls {
     callsFor(methods, (method) => (...args: number[]): void => {
       const last: unknown = living(args.at(-1));
       if (typeof last === 'object') args.splice(-1, 1, last as never);
-      const bitmap = last instanceof ImageBitmap ? keptBitmap(last) : null;
-      if (!bitmap?.dropped) invoke(mirror.gl, method, args);
+      if (!(last instanceof ImageBitmap && keptBitmap(last).dropped)) invoke(mirror.gl, method, args);
       const texture = mirror.bindings.texture(args[0]);
       if (!texture || !note(texture, asIntegers(args), method)) mirror.dismiss(method);
-      else if (bitmap?.dropped) void uploadLate(mirror, texture, bitmap);
     });
 
   /** The forms that take a DOM source may leave its size out. */

@@ -115,9 +115,8 @@ export class Copier {
     if (!(thing instanceof Surface)) return thing.size > 0;
     // Reading depth takes a draw, and a deleted program would not survive being set aside for it.
     if (thing.aspect !== 'colour' && this.mirror.bindings.program?.deleted) return false;
-    return (
-      !thing.missing && !thing.deferred && this.mirror.capabilities.canRead(thing) && thing.width * thing.height > 0
-    );
+    if (thing.missing || thing.deferred || thing.store?.dormant || thing.store?.late) return false;
+    return this.mirror.capabilities.canRead(thing) && thing.width * thing.height > 0;
   }
 
   /** When each thing is due. */

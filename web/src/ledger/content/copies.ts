@@ -3,7 +3,7 @@ import type { Mirror } from '../mirror.ts';
 import type { Buffer } from '../objects/buffer.ts';
 import type { Replay } from '../replay.ts';
 import { Download } from './download.ts';
-import { type Pixels, putBack, startReading } from './pixels.ts';
+import { directTarget, type Pixels, putBack, startReading } from './pixels.ts';
 import { Surface } from './surface.ts';
 import { newWrite } from './write.ts';
 
@@ -25,6 +25,7 @@ function copySurface(replay: Replay, surface: Surface): CopyInFlight {
   const copy = newWrite({
     needs: surface.behind ? [GAP] : surface.history,
     depth: 0,
+    texture: directTarget(surface, transfer),
     held,
     run: (again) => {
       if (pixels) putBack(again, surface, pixels);

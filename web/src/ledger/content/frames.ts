@@ -4,7 +4,8 @@ import type { Mirror } from '../mirror.ts';
 import type { Framebuffer, Wiring } from '../objects/framebuffer.ts';
 import type { Link, SamplerUniform } from '../objects/link.ts';
 import type { Texture } from '../objects/texture.ts';
-import { linkedSomewhere } from '../understudy.ts';
+import type { Rehearsal } from '../rehearsal.ts';
+import { askAbout } from '../understudy.ts';
 import { type Aspect, Surface } from './surface.ts';
 import { newWrite, type Write } from './write.ts';
 
@@ -25,6 +26,14 @@ export class Frames {
   now = 0;
   private outage = false;
   drewCanvas = false;
+  /** Names a late texture that this frame has used. */
+  lacking: string | null = null;
+  /** This frame has written something that a later one may read. */
+  private lasting = false;
+  /** The last frame that drew to the canvas, and how it drew. */
+  shownFrame = 0;
+  rehearsals: readonly Rehearsal[] = NONE;
+  private firstDraws: Rehearsal[] = [];
   private canvasSurface: Surface | null = null;
   /** Counts allocations, which change the surfaces behind an attachment. */
   private allocations = 0;
@@ -43,6 +52,7 @@ export class Frames {
 
   forget(): void {
     this.canvasSurface = this.cached = null;
+    this.rehearsals = NONE;
   }
 
   noteAllocation(): void {
@@ -59,10 +69,15 @@ export class Frames {
   }
 
   private readonly end = (): void => {
-    const { mirror, drewCanvas } = this;
-    this.open = this.drewCanvas = false;
+    const { mirror, drewCanvas, lacking, lasting } = this;
+    if (drewCanvas) [this.shownFrame, this.rehearsals] = [this.frame, this.firstDraws];
+    this.firstDraws = [];
+    this.lacking = null;
+    this.open = this.drewCanvas = this.lasting = false;
     mirror.copier.wake();
-    if (drewCanvas && !mirror.inOutage) mirror.listener?.drawn?.();
+    if (mirror.inOutage) return;
+    if (lacking && lasting) mirror.latecomers.spoil(`a target was drawn before ${lacking} was back`);
+    else if (drewCanvas) mirror.listener?.[lacking ? 'withheld' : 'drawn']?.();
   };
 
   /** A canvas can be resized between any two calls, and says nothing. */
@@ -110,11 +125,12 @@ export class Frames {
   }
 
   /** Notes a draw, and gives its targets if it should be recorded. This runs for every draw call. */
-  draw(): readonly Surface[] | null {
+  draw(mode: number): readonly Surface[] | null {
     if (!this.open) this.begin();
     const { bindings, settings } = this.mirror;
     const link = bindings.program?.link;
     if (!link) return null;
+    if (link.drawnFrame !== this.frame) this.noteFirstDraw(link, mode);
     let missing: string | null = null;
     for (const { uniform, count, slot } of link.samplers ?? this.findSamplers(link)) {
       for (let element = 0; element < count; element++) {
@@ -149,13 +165,19 @@ export class Frames {
     return targets.length && this.prepare(targets, false, missing) ? targets : null;
   }
 
+  private noteFirstDraw(link: Link, mode: number): void {
+    const { drawFramebuffer: framebuffer, vertexArray, uniformBuffers } = this.mirror.bindings;
+    const settings = this.mirror.settings.snapshot();
+    link.drawnFrame = this.frame;
+    this.firstDraws.push({ link, mode, framebuffer, vertexArray, ranges: uniformBuffers.slice(), settings });
+  }
+
   /** This frame has already given up recording into it, so another draw changes nothing that we keep. */
   private readonly passedOver = (surface: Surface): boolean =>
     surface.behind && surface.pace.frame === this.frame && surface.missing === null;
 
   private findSamplers(link: Link): readonly SamplerUniform[] {
-    const linked = linkedSomewhere(this.mirror, link);
-    if (linked) link.samplers = link.findSamplers(...linked);
+    link.samplers = askAbout(this.mirror, link, (gl, program) => link.findSamplers(gl, program)) ?? null;
     return link.samplers ?? NONE;
   }
 
@@ -174,6 +196,7 @@ export class Frames {
       surface.use(this.frame, this.now, sampled);
       if (surface.behind && !surface.transient) this.mirror.copier.want(surface);
       if (surface.deferred && !this.outage) this.bringBack(surface);
+      if (surface.store?.late) this.lacking ??= surface.label;
       missing ??= surface.missing;
     }
     return missing;
@@ -207,6 +230,8 @@ export class Frames {
       target.missing ??= missing;
       if (target.store) target.store.watched = true;
       else this.show(missing);
+      if (target.store?.late) this.lacking ??= target.label;
+      this.lasting ||= !target.transient;
       if (target.transient) copier.drop(target);
       else copier.want(target);
     }

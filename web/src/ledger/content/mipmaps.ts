@@ -59,7 +59,7 @@ export function noteMipmaps(mirror: Mirror, texture: Texture): boolean {
     return true;
   }
   const needs = [...base.flatMap((surface) => surface.recipe), ...levels.flatMap((surface) => surface.allocations)];
-  const write = newWrite({ needs, run });
+  const write = newWrite({ needs, texture, run });
   const fragile = base.some((surface) => copier.isWanted(surface));
   for (const surface of levels) {
     frames.touch(surface);

@@ -126,24 +126,30 @@ export function uploadRect(
   else gl.texSubImage2D(imageTarget(texture, layer), level, x, y, width, height, format, type, data);
 }
 
+/** The surface's texture, if that takes the pixels as they were read. Anything else takes them by a draw. */
+export function directTarget(surface: Surface, transfer: Transfer): Texture | undefined {
+  const { store, aspect, internalFormat, level } = surface;
+  if (!(store instanceof Texture) || aspect !== 'colour') return undefined;
+  const fits =
+    internalFormat === transfer.staging ||
+    (internalFormat === GL.RGBA && store.encodings[level]?.[1] === transfer.type) ||
+    (internalFormat === GL.RGBA16F && transfer === FLOATS);
+  return fits ? store : undefined;
+}
+
 export function putBack(replay: Replay, surface: Surface, { transfer, rowsPerBand, bands }: Pixels): void {
   const { gl, painter } = replay;
-  const { store, width, height, aspect, internalFormat } = surface;
+  const { width, height, aspect } = surface;
   const { format, type } = transfer;
-  const direct =
-    store instanceof Texture &&
-    aspect === 'colour' &&
-    (internalFormat === transfer.staging ||
-      (internalFormat === GL.RGBA && store.encodings[surface.level]?.[1] === type) ||
-      (internalFormat === GL.RGBA16F && transfer === FLOATS));
+  const direct = directTarget(surface, transfer);
   replay.unit(0);
   replay.store(TIGHT_PIXEL_STORE);
-  if (direct) store.bind(replay);
+  if (direct) direct.bind(replay);
   else scratchTexture(replay, surface, transfer.staging);
   for (const [band, bytes] of bands.entries()) {
     const y = band * rowsPerBand;
     const rows = Math.min(rowsPerBand, height - y);
-    if (direct) uploadRect(replay, store, surface, [0, y, width, rows, format, type], bytes);
+    if (direct) uploadRect(replay, direct, surface, [0, y, width, rows, format, type], bytes);
     else gl.texSubImage2D(GL.TEXTURE_2D, 0, 0, y, width, rows, format, type, viewAs(type, bytes));
   }
   if (direct) return;

@@ -67,6 +67,7 @@ export function allocate(mirror: Mirror, store: Store, shape: LevelShape, alloca
 export function textureWrite(texture: Texture, run: (replay: Replay) => void, rest: Partial<Write> = {}): Write {
   return newWrite({
     ...rest,
+    texture,
     run(replay): void {
       texture.bind(replay);
       run(replay);

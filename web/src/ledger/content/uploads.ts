@@ -182,8 +182,14 @@ export function uploadImage(
     replay.store(pixelStore, colourSpaces);
     if (source.image) call(replay, source.image);
   };
+  const last = first.history.at(-1);
+  const repeats = replaces && !first.behind && last?.held === source && covers(last.rect as Rect, first);
   noteUpload(mirror, to, textureWrite(texture, run, { rect, held: source, whole: () => source.whole() }));
-  if (source instanceof KeptBitmap) copier.review(source);
+  if (source instanceof KeptBitmap) {
+    // The budget has closed it, so the context did not get this upload.
+    if (source.dropped && !repeats) mirror.latecomers.expect(texture);
+    copier.review(source);
+  }
   if (!source.fragile) return;
   for (const surface of surfaces) {
     surface.streamed = replaces && !source.bytes;
@@ -193,26 +199,4 @@ export function uploadImage(
 
 function streamingTest({ frames }: Mirror, surface: Surface, replaces: boolean): () => boolean {
   return () => replaces && surface.stream.busyAt(frames.frame);
-}
-
-/** Reads a dropped bitmap again for an upload that the engine has just made from it. */
-export async function uploadLate(mirror: Mirror, texture: Texture, bitmap: KeptBitmap): Promise<void> {
-  const { gl } = mirror;
-  try {
-    await bitmap.fetch(mirror.lifetime.signal);
-    if (mirror.gl !== gl || mirror.inOutage || texture.deleted) return;
-    const writes = [...new Set(texture.surfaces.flatMap((surface) => surface.history))].sort(
-      (a, b) => a.order - b.order,
-    );
-    mirror.aside((replay) => {
-      for (const write of writes) write.run(replay);
-      texture.configure(replay);
-    });
-  } catch (error) {
-    mirror.doubt ??= `${texture.label}: ${(error as Error).message}`;
-  } finally {
-    // Other textures may be waiting for the same bitmap in this task.
-    setTimeout(() => bitmap.release());
-  }
-  mirror.listener?.stale?.();
 }

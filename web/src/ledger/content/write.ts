@@ -1,3 +1,4 @@
+import type { Texture } from '../objects/texture.ts';
 import type { Replay } from '../replay.ts';
 
 export interface Rect {
@@ -17,6 +18,8 @@ export interface Write {
   needs: readonly Write[];
   /** The longest chain of steps behind it, itself included. */
   readonly depth: number;
+  /** Set if the step changes only this texture, and draws nothing. */
+  readonly texture?: Texture;
   /** What an upload covers. */
   readonly rect?: Rect;
   /** What it keeps in memory. Several steps may share one. */
@@ -30,9 +33,13 @@ export interface Write {
 
 export interface Held {
   readonly bytes: number;
-  /** Reads it again if it was dropped; null if it is at hand. */
-  fetch?(signal: AbortSignal): Promise<void> | null;
-  /** Called when a replay is over, to drop what `fetch` brought. */
+  /** It can change or die unseen, so the texture must be read back. */
+  readonly fragile?: boolean;
+  /** It was dropped, and `read` and then `decode` bring it back. */
+  readonly absent?: boolean;
+  read?(signal: AbortSignal): Promise<void>;
+  decode?(): Promise<void>;
+  /** Drops what those two brought. */
   release?(): void;
 }
 

@@ -86,6 +86,7 @@ export class Link {
   /** A second context has agreed that it does not link. */
   refuted = false;
   samplers: readonly SamplerUniform[] | null = null;
+  drawnFrame = -1;
   private readonly uniforms = new Map<string, Uniform>();
 
   constructor(

@@ -53,6 +53,9 @@ export abstract class Store<Real extends object = object> extends Resource<Real>
   /** The frame that last noted a read of it, and what it lacked then. */
   readFrame = -1;
   lacks: string | null = null;
+  /** Its content is not on this context. See `Latecomers`. */
+  dormant = false;
+  late = false;
 
   get surfaces(): Surface[] {
     return this.levels.flat();
@@ -71,6 +74,11 @@ export abstract class Store<Real extends object = object> extends Resource<Real>
   override writes(): readonly Write[] {
     return this.surfaces.flatMap((surface) => surface.recipe);
   }
+
+  override suspend(): void {
+    super.suspend();
+    this.dormant = this.late = false;
+  }
 }
 
 export function surfacesAmong(resources: readonly Resource[]): Surface[] {
@@ -80,6 +88,7 @@ export function surfacesAmong(resources: readonly Resource[]): Surface[] {
 export class Texture extends Store<WebGLTexture> {
   target = 0;
   immutable = false;
+  boundFrame = 0;
   /** By level: the format and type that `texImage2D` gave it, which the levels made from it share. */
   readonly encodings: [format: number, type: number][] = [];
   parameters: Parameters = {};

@@ -20,7 +20,7 @@ export class KeptBitmap implements Source, Droppable {
   /** Bitmaps made from a canvas or a video live on the GPU, and those from a worker may. */
   fragile = true;
   file: Blob | null = null;
-  decode: Decode | null = null;
+  decoder: Decode | null = null;
   origin: Origin | null = null;
   /** The budget has closed the app's bitmap. */
   dropped = false;
@@ -28,6 +28,7 @@ export class KeptBitmap implements Source, Droppable {
   readonly height: number;
   /** Ours alone: taken over when the app closed its bitmap, or decoded for one replay. */
   private own: ImageBitmap | null = null;
+  private reread: Blob | null = null;
 
   constructor(private readonly original: ImageBitmap) {
     this.width = original.width;
@@ -96,13 +97,17 @@ export class KeptBitmap implements Source, Droppable {
     return before - this.bytes;
   }
 
-  fetch(signal: AbortSignal): Promise<void> | null {
-    return this.image || !this.rereadable ? null : this.readAgain(signal);
+  get absent(): boolean {
+    return !this.image && this.rereadable;
   }
 
-  private async readAgain(signal: AbortSignal): Promise<void> {
-    const file = this.file ?? new Blob([await (this.origin as Origin).read(signal)]);
-    const bitmap = await (this.decode as Decode)(file);
+  async read(signal: AbortSignal): Promise<void> {
+    this.reread ??= this.file ?? new Blob([await (this.origin as Origin).read(signal)]);
+  }
+
+  async decode(): Promise<void> {
+    if (!this.reread) return;
+    const bitmap = await (this.decoder as Decode)(this.reread);
     if (this.own) bitmap.close();
     else this.own = bitmap;
   }
@@ -110,7 +115,7 @@ export class KeptBitmap implements Source, Droppable {
   release(): void {
     if (!this.rereadable) return;
     this.own?.close();
-    this.own = null;
+    this.own = this.reread = null;
   }
 }
 
@@ -126,7 +131,7 @@ function noteOrigins(create: (...args: unknown[]) => Promise<ImageBitmap>): type
         : ![Blob, ImageData, HTMLImageElement].some((kind) => from instanceof kind);
     if (from instanceof Blob) {
       record.file = from;
-      record.decode = decoderFor(create, structuredClone(options));
+      record.decoder = decoderFor(create, structuredClone(options));
     }
     return bitmap;
   };

@@ -5,7 +5,9 @@ import { RestoreError } from '../errors.ts';
 /** A file, or a stretch of one, that can be read again. */
 export interface Remote {
   readonly name: string;
+  /** Gives an array with a buffer of its own. */
   read(signal: AbortSignal): Promise<Uint8Array<ArrayBuffer>>;
+  stretch(offset: number, length: number): Remote;
 }
 
 /** The arrays that `assets` has handed out, and what they were read from. */
@@ -56,10 +58,6 @@ export class Origin {
   }
 }
 
-function stretchOf(remote: Remote, start: number, end: number): Remote {
-  return { name: remote.name, read: async (signal) => (await remote.read(signal)).subarray(start, end) };
-}
-
 /** The ledger's copy of an array. Past the budget it is dropped, if a file holds the same bytes. */
 export class KeptBytes implements Held, Droppable {
   origin: Origin | null = null;
@@ -70,9 +68,7 @@ export class KeptBytes implements Held, Droppable {
   /** Notes that `data` is now a copy of `source`; of nothing, if it has been changed. */
   copied(source: Uint8Array | null): this {
     const remote = source && loadedArrays.get(source.buffer);
-    this.origin = remote
-      ? new Origin(stretchOf(remote, source.byteOffset, source.byteOffset + source.length), false)
-      : null;
+    this.origin = remote ? new Origin(remote.stretch(source.byteOffset, source.length), false) : null;
     this.dropped = false;
     return this;
   }
@@ -93,14 +89,13 @@ export class KeptBytes implements Held, Droppable {
     return before - this.bytes;
   }
 
-  fetch(signal: AbortSignal): Promise<void> | null {
-    return this.data ? null : this.readAgain(signal);
+  get absent(): boolean {
+    return !this.data;
   }
 
-  private async readAgain(signal: AbortSignal): Promise<void> {
+  async read(signal: AbortSignal): Promise<void> {
     const bytes = await (this.origin as Origin).read(signal);
-    // A file's arrays need not start where a typed view can.
-    this.data ??= bytes.slice();
+    this.data ??= bytes;
   }
 
   release(): void {

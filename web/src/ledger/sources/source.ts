@@ -4,8 +4,6 @@ import type { Held } from '../content/write.ts';
 export interface Source extends Held {
   /** Null while it is dropped, or once it is gone. */
   readonly image: TexImageSource | null;
-  /** It can change or die unseen, so the texture must be read back. */
-  readonly fragile: boolean;
   /** False if it can no longer give what was uploaded. */
   whole(): boolean;
 }

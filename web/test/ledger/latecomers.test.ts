@@ -1,0 +1,129 @@
+// What a restore leaves for later, and what it sends ahead while files are still being read.
+import { PNG } from 'pngjs';
+import { describe, expect, test } from 'vitest';
+import { difference } from '../../../desktop/src/pictures.ts';
+import { expectSamePicture, useBrowser } from '../harness.ts';
+import { painted } from '../shop-page.ts';
+import { MODES } from './gallery.ts';
+
+const open = useBrowser();
+
+const COUNT_DECODED = `{
+  const create = createImageBitmap;
+  const open = new Set();
+  globalThis.createImageBitmap = async (...args) => {
+    const bitmap = await create(...args);
+    if (args[0] instanceof Blob) open.add(bitmap);
+    const width = (it) => Reflect.get(ImageBitmap.prototype, 'width', it);
+    seen.mostDecoded = Math.max(seen.mostDecoded, [...open].filter(width).length);
+    return bitmap;
+  };
+}`;
+
+/** Stripes of its own colour. The padding gives each file a size of its own. */
+function fabric(number) {
+  const png = new PNG({ width: 64, height: 64 });
+  const colour = [(number * 90 + 220) % 256, (number * 150) % 256, (number * 55) % 256, 255];
+  png.data.set(png.data.map((_, at) => ((at >> 11) % 2 ? colour[at % 4] : 255)));
+  const file = PNG.sync.write(png);
+  return Buffer.concat([file, Buffer.alloc(2000 + number - file.length)]);
+}
+
+async function wardrobe(options) {
+  const files = Object.fromEntries(Array.from({ length: options.count ?? 3 }, (_, at) => [`/${at}.png`, fabric(at)]));
+  const script = `import { dress } from './ledger/wardrobe.js'; await dress(${JSON.stringify(options)});`;
+  const page = await open({ files, script, before: [COUNT_DECODED] });
+  const rest = () => page.until("globalThis.view?.state === 'READY' && inspected.settled");
+  const after = async (code) => {
+    await page.run(code);
+    await painted(page);
+    await rest();
+    return page.livePicture();
+  };
+  const lose = async (state = 'READY') => {
+    const epoch = await page.run('view.epoch');
+    await page.run("seen.storages = 0, view.renderer.getContext().getExtension('WEBGL_lose_context').loseContext()");
+    await page.until(`view.epoch > ${epoch} && view.state === '${state}'`);
+  };
+  await rest();
+  const [second, first] = [await after('wear(fabrics[1])'), await after('wear(fabrics[0])')];
+  expect(difference(first, second)).toBeGreaterThan(0.01);
+  await after('view.invalidate()');
+  return { page, files, lose, rest, after, first, second };
+}
+
+test.each(MODES)('under %s, a texture that the last picture did not use goes up when it is used', async (mode) => {
+  const { page, lose, after, first, second } = await wardrobe({ mode });
+  for (const _ of [1, 2]) await lose();
+  expectSamePicture(await after('0'), first);
+  expect(await page.run('seen.storages')).toBe(1);
+  expectSamePicture(await after('wear(fabrics[1])'), second);
+  expect(await page.run('[seen.storages, view.renderer.getContext().getError()]')).toEqual([2, 0]);
+});
+
+describe('past the budget', () => {
+  test('READY does not wait for the file of an unused texture, and a frame that lacks it is not shown', async () => {
+    const { page, lose, rest, first, second } = await wardrobe({ budgetBytes: 0 });
+    await page.run("hold('/1.png')");
+    await lose();
+    expectSamePicture(await page.livePicture(), first);
+    await page.run('wear(fabrics[1])');
+    await painted(page);
+    expect(await page.run('inspected.posterShown')).toBe(true);
+    expectSamePicture(await page.picture(), first, 0.02);
+
+    await page.run("letGo('/1.png')");
+    await page.until('!inspected.posterShown');
+    await rest();
+    expectSamePicture(await page.livePicture(), second);
+    const facts = '[builds, seen.storages, inspected.ledgerBytes < 2000, view.renderer.getContext().getError()]';
+    expect(await page.run(facts)).toEqual([1, 3, true, 0]);
+    expect(await page.run('trail.join()')).not.toMatch(/ledger-doubt/);
+  });
+
+  test('a target that is baked from a texture before it is back is right, and nothing is built again', async () => {
+    const { page, lose, rest, after } = await wardrobe({ budgetBytes: 0 });
+    const baked = await after('wearBaked(fabrics[1])');
+    for (const _ of [1, 2, 3]) await after('wear(fabrics[0])');
+    await page.run("hold('/1.png')");
+    await lose();
+    await page.run('wearBaked(fabrics[1])');
+    await page.until("trail.at(-1) === 'RESTORING'");
+    await page.run("letGo('/1.png')");
+    await rest();
+    expectSamePicture(await page.livePicture(), baked);
+    expect(await page.run('builds')).toBe(1);
+  });
+
+  test('a file that is gone fails the view only once its texture is used, and a retry loses nothing', async () => {
+    const { page, files, lose, rest, second } = await wardrobe({ budgetBytes: 0 });
+    delete files['/1.png'];
+    await lose();
+    await rest();
+    await page.run('wear(fabrics[1])');
+    await page.until("trail.at(-1) === 'FAILED asset-unavailable'");
+    files['/1.png'] = fabric(1);
+    await page.run('view.retry()');
+    await rest();
+    expectSamePicture(await page.livePicture(), second);
+    expect(await page.run('builds')).toBe(1);
+  });
+
+  test('an image that is uploaded again unchanged is not read again', async () => {
+    const { page, after, first } = await wardrobe({ budgetBytes: 0 });
+    await page.run("hold('/0.png')");
+    expectSamePicture(await after('fabrics[0].needsUpdate = true, view.invalidate()'), first);
+  });
+
+  test('textures go up as their files arrive, few are decoded at once, and the app may go on', async () => {
+    const { page, lose, rest, second } = await wardrobe({ budgetBytes: 0, count: 16, shown: 16 });
+    await page.run("hold('/15.png'), seen.mostDecoded = 0");
+    await lose('RESTORING');
+    await page.until('seen.storages === 15');
+    await page.run("wear(fabrics[1]), fabrics[0].dispose(), letGo('/15.png')");
+    await rest();
+    expectSamePicture(await page.livePicture(), second);
+    expect(await page.run('seen.mostDecoded')).toBeLessThanOrEqual(4);
+    expect(await page.run('[builds, seen.storages]')).toEqual([1, 16]);
+  });
+});

@@ -1,0 +1,70 @@
+// A board that has worn several fabrics, and shows one. Each fabric is a file of its own.
+import 'scenerevive/guard';
+import { attach, revive } from 'scenerevive/three';
+import * as THREE from 'three';
+import { bake, boards } from './scenes.js';
+
+/** What reaches the browser, counted below the ledger. */
+const seen = { storages: 0, mostDecoded: 0 };
+const { texStorage2D } = WebGL2RenderingContext.prototype;
+WebGL2RenderingContext.prototype.texStorage2D = function (...args) {
+  seen.storages += args[3] === 64;
+  texStorage2D.apply(this, args);
+};
+
+/** A file whose name is held arrives only after `letGo`. */
+const held = new Map();
+const { fetch } = globalThis;
+globalThis.fetch = async (url, init) => {
+  await held.get(url)?.promise;
+  return fetch(url, init);
+};
+
+const trail = [];
+Object.assign(globalThis, {
+  seen,
+  trail,
+  builds: 0,
+  hold: (url) => void held.set(url, Promise.withResolvers()),
+  letGo: (url) => held.get(url).resolve(),
+  [Symbol.for('scenerevive.inspector')]: { register: (it) => (globalThis.inspected = it), injected: () => true },
+});
+
+async function build({ renderer, assets }, count, shown) {
+  globalThis.builds++;
+  const load = (url) => assets?.bytes(url) ?? fetch(url).then((response) => response.arrayBuffer());
+  const fabrics = [];
+  for (let at = 0; at < count; at++) {
+    const bitmap = await createImageBitmap(new Blob([await load(`/${at}.png`)]));
+    fabrics.push(Object.assign(new THREE.Texture(bitmap), { needsUpdate: true }));
+  }
+  for (const fabric of fabrics) renderer.initTexture(fabric);
+  const parts = boards(...fabrics.slice(0, shown));
+  const [{ material }] = parts.scene.children;
+  const wear = (map) => {
+    material.map = map;
+    globalThis.view.invalidate();
+  };
+  const wearBaked = (map) => {
+    const target = new THREE.WebGLRenderTarget(32, 32);
+    bake(renderer, target, new THREE.MeshBasicMaterial({ map }));
+    wear(target.texture);
+  };
+  Object.assign(globalThis, { fabrics, wear, wearBaked });
+  return parts;
+}
+
+export async function dress({ mode = 'revive', count = 3, shown = 1, budgetBytes }) {
+  const container = document.querySelector('#view');
+  if (mode === 'revive') {
+    globalThis.view = revive({ container, budgetBytes, frameloop: 'demand', build: (it) => build(it, count, shown) });
+  } else {
+    const renderer = new THREE.WebGLRenderer();
+    renderer.setSize(320, 240);
+    container.append(renderer.domElement);
+    const { scene, camera } = await build({ renderer }, count, shown);
+    const invalidate = () => requestAnimationFrame(() => renderer.render(scene, camera));
+    globalThis.view = attach(renderer, { scene, camera, invalidate });
+  }
+  globalThis.inspected.observe(({ state, cause }) => trail.push([state, cause].join(' ').trim()));
+}
