@@ -1,13 +1,19 @@
+import type { Origin } from './sources/files.ts';
+
 const MIB = 2 ** 20;
 /** A thirty-second of the device's memory. Chromium reports at most 8 GiB, and nothing on an insecure page. */
 const DEFAULT_BYTES = Math.min((globalThis.navigator as { deviceMemory?: number })?.deviceMemory ?? 4, 8) * 32 * MIB;
 
 /** Something that can give memory back. */
 export interface Droppable {
+  readonly bytes: number;
+  readonly origin: Origin | null;
   /** Makes sure of what it can get again. */
   prepare(signal: AbortSignal): Promise<void>;
-  /** Lets go of the dearest thing that it can get again, and says how many bytes that freed. */
-  shrink(): number;
+  /** Lets go of what it can make again from bytes that it keeps. */
+  dropDecoded?(): void;
+  /** Lets go of what it can read again. */
+  dropBytes(): void;
 }
 
 export interface Spender {
@@ -30,11 +36,23 @@ export function roomInBudget(): number {
   return [...spenders].reduce((room, spender) => room - spender.bytes, budgetBytes);
 }
 
-/** Drops decoded images and copies of files, and then the images' files, until the page is within its budget or nothing more can go. */
+/** Drops decoded images, and then copies of files, until the page is within its budget or nothing more can go. */
 export async function enforceBudget(signal: AbortSignal): Promise<void> {
   if (roomInBudget() >= 0) return;
   const droppables = [...spenders].flatMap((spender) => spender.droppables());
   await Promise.all(droppables.map((droppable) => droppable.prepare(signal)));
   let room = roomInBudget();
-  for (const droppable of [...droppables, ...droppables]) if (room < 0 && !signal.aborted) room += droppable.shrink();
+  const drop = (what: 'dropDecoded' | 'dropBytes'): void => {
+    for (const droppable of droppables) {
+      if (room >= 0 || signal.aborted) return;
+      room += droppable.bytes;
+      droppable[what]?.();
+      room -= droppable.bytes;
+    }
+  };
+  droppables.sort((a, b) => b.bytes - a.bytes);
+  drop('dropDecoded');
+  // A file is read again from its start, and only as far as need be.
+  droppables.sort((a, b) => (a.origin?.remote.offset ?? 0) - (b.origin?.remote.offset ?? 0));
+  drop('dropBytes');
 }

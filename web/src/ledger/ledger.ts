@@ -4,7 +4,6 @@ import { facadeFor } from './facade.ts';
 import { type Gl, NO_CONTEXT } from './gl.ts';
 import { type LedgerListener, Mirror } from './mirror.ts';
 import { Buffer } from './objects/buffer.ts';
-import { surfacesAmong } from './objects/texture.ts';
 import { restore, suspend } from './restore.ts';
 import { KeptBitmap } from './sources/bitmaps.ts';
 import { KeptBytes } from './sources/files.ts';
@@ -59,14 +58,12 @@ export class Ledger implements Spender {
   }
 
   droppables(): Droppable[] {
-    return this.held()
-      .filter((held) => held instanceof KeptBitmap || held instanceof KeptBytes)
-      .sort((a, b) => b.bytes - a.bytes);
+    return this.held().filter((held) => held instanceof KeptBitmap || held instanceof KeptBytes);
   }
 
   private held(): Held[] {
     const resources = this.mirror.reachable();
-    const surfaces = surfacesAmong(resources);
+    const surfaces = this.mirror.surfacesAmong(resources);
     const buffers = resources.flatMap((resource) => (resource instanceof Buffer && resource.kept) || []);
     const writes = closure(
       surfaces.flatMap((surface) => [...surface.recipe, ...(surface.lastCopy ? [surface.lastCopy] : [])]),

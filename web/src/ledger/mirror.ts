@@ -2,9 +2,11 @@ import { Bindings } from './bindings.ts';
 import { Capabilities } from './capabilities.ts';
 import { Copier } from './content/copier.ts';
 import { Frames } from './content/frames.ts';
+import type { Surface } from './content/surface.ts';
 import { type Gl, NO_CONTEXT, takeErrors } from './gl.ts';
 import { Latecomers } from './latecomers.ts';
 import { Registry, type Resource } from './objects/resource.ts';
+import { Store } from './objects/texture.ts';
 import { Replay } from './replay.ts';
 import { DEFAULT_PIXEL_STORE, Settings } from './settings.ts';
 import { Understudy } from './understudy.ts';
@@ -82,6 +84,12 @@ export class Mirror {
     for (const resource of this.objects.list()) if (!resource.deleted || resource === program) found.add(resource);
     for (const resource of found) for (const reference of resource.references()) if (reference) found.add(reference);
     return [...found];
+  }
+
+  /** The surfaces of those objects, and the canvas's if its content outlasts a frame. */
+  surfacesAmong(resources: readonly Resource[]): Surface[] {
+    const surfaces = resources.flatMap((resource) => (resource instanceof Store ? resource.surfaces : []));
+    return surfaces.concat(this.frames.preserved ?? []);
   }
 
   /** Does work of the ledger's own on the live context, and leaves the engine's state as it found it. */

@@ -4,7 +4,7 @@ import { closure, type Write } from './content/write.ts';
 import type { Mirror } from './mirror.ts';
 import { Framebuffer } from './objects/framebuffer.ts';
 import type { Resource } from './objects/resource.ts';
-import { Renderbuffer, Store, surfacesAmong } from './objects/texture.ts';
+import { Renderbuffer, Store } from './objects/texture.ts';
 import { anyAbsent, type Parcel, parcelsAmong } from './parcels.ts';
 
 export interface Plan {
@@ -60,8 +60,7 @@ function canWait({ frames, bindings, copier, latecomers }: Mirror, { texture, wr
 /** `sent` are the steps that have run on this context already. */
 export function plan(mirror: Mirror, sent: ReadonlySet<Write>): Plan {
   const resources = mirror.reachable();
-  const surfaces = surfacesAmong(resources);
-  if (mirror.frames.preserved) surfaces.push(mirror.frames.preserved);
+  const surfaces = mirror.surfacesAmong(resources);
   settle(mirror, surfaces);
   const writes = closure([
     ...resources.flatMap((resource) => (resource instanceof Store ? [] : resource.writes())),

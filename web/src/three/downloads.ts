@@ -87,6 +87,7 @@ export class Rereader {
   remoteAt({ url, etag, start = 0, end = Number.POSITIVE_INFINITY }: Place): Remote {
     return {
       name: url.startsWith('data:') ? 'embedded data' : url,
+      offset: start,
       stretch: (offset, length) => this.remoteAt({ url, etag, start: start + offset, end: start + offset + length }),
       read: (signal) =>
         new Promise((resolve, reject) =>

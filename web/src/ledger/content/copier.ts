@@ -14,8 +14,11 @@ const REST_MS = { behind: 50, recorded: 250, streamed: 500, undecided: 1000, opt
 /** What never rests is copied at this interval, or more rarely if that would read more than the rate. */
 const BUSY_INTERVAL_MS = 1000;
 const BUSY_BYTES_PER_MS = 4000;
-/** Pixel buffers in flight at once, but for things that never rest, which must all be from one moment. */
-const BATCH_BYTES = 16 * 2 ** 20;
+/**
+ * Pixel buffers in flight at once, but for things that never rest, which must all be from one moment. The browser keeps
+ * two or three times the largest batch for good, so what is not urgent goes in small ones.
+ */
+const BATCH_BYTES = { needed: 16 * 2 ** 20, optional: 2 * 2 ** 20 };
 
 const bytesOf = (thing: Thing): number => (thing instanceof Surface ? thing.width * thing.height * 4 : thing.size);
 const totalBytes = (things: Thing[]): number => things.reduce((sum, thing) => sum + bytesOf(thing), 0);
@@ -31,6 +34,9 @@ export class Copier {
   private readonly changed = new Map<Thing, number>();
   /** Mip levels that can be made again, so that a copy would only save time. */
   private readonly optional = new Set<Surface>();
+  /** All of those are known to fit the budget. */
+  private admitted = false;
+  private inFlight: readonly Thing[] = [];
   private readonly sources = new Set<Droppable>();
   private timer: ReturnType<typeof setTimeout> | undefined;
   private timerAt = Infinity;
@@ -68,12 +74,14 @@ export class Copier {
 
   offer(surface: Surface): void {
     if (slowMipmaps !== false) this.optional.add(surface);
+    this.admitted = false;
   }
 
   /** Something that the budget may drop has just been uploaded. */
   review(source: Droppable): void {
     if (!this.mirror.listener) return;
     this.sources.add(source);
+    this.admitted = false;
     this.mirror.frames.begin();
   }
 
@@ -89,6 +97,8 @@ export class Copier {
     this.timerAt = Infinity;
     this.running?.abort();
     this.running = null;
+    for (const thing of this.inFlight) this.want(thing);
+    this.inFlight = [];
   }
 
   forget(): void {
@@ -162,13 +172,14 @@ export class Copier {
     if (due.length && !due.some((thing) => this.changed.has(thing))) {
       slowMipmaps ??= await mipmapsAreSlow(this.mirror, signal);
       if (signal.aborted || this.mirror.inOutage) return;
-      if (!slowMipmaps || totalBytes([...this.optional]) > roomInBudget()) this.optional.clear();
+      if (!this.admitted) this.admitOptional();
       due = dueNow();
     }
     const needed = due.filter((thing) => this.changed.has(thing));
     let bytes = 0;
     const batch = (needed.length ? needed : due).filter((thing) => {
-      const fits = bytes < BATCH_BYTES || thing.pace.busyAt(this.mirror.frames.frame);
+      const fits =
+        bytes < BATCH_BYTES[needed.length ? 'needed' : 'optional'] || thing.pace.busyAt(this.mirror.frames.frame);
       bytes += bytesOf(thing);
       return fits;
     });
@@ -177,13 +188,26 @@ export class Copier {
       this.changed.delete(thing);
       this.optional.delete(thing as Surface);
     }
+    this.inFlight = needed.length ? batch : [];
     const arrived = await copyAll(this.mirror, batch, signal);
+    if (!signal.aborted) this.inFlight = [];
     for (const thing of batch) {
       const overtaken = !(thing instanceof Surface) && thing.behind;
       if (arrived && !overtaken) continue;
       if (needed.length) this.want(thing);
       else this.offer(thing as Surface);
     }
+  }
+
+  /** Keeps the textures whose mip levels fit. Some of a texture's levels are of no use, since making one makes all. */
+  private admitOptional(): void {
+    let room = slowMipmaps ? roomInBudget() : 0;
+    for (const store of new Set([...this.optional].map((surface) => surface.store))) {
+      const levels = store?.surfaces.filter((surface) => this.optional.has(surface)) ?? [];
+      room -= totalBytes(levels);
+      if (room < 0) for (const surface of levels) this.optional.delete(surface);
+    }
+    this.admitted = true;
   }
 
   private async reviewSources(signal: AbortSignal): Promise<void> {

@@ -81,10 +81,6 @@ export abstract class Store<Real extends object = object> extends Resource<Real>
   }
 }
 
-export function surfacesAmong(resources: readonly Resource[]): Surface[] {
-  return resources.flatMap((resource) => (resource instanceof Store ? resource.surfaces : []));
-}
-
 export class Texture extends Store<WebGLTexture> {
   target = 0;
   immutable = false;

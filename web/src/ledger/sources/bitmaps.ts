@@ -83,18 +83,16 @@ export class KeptBitmap implements Source, Droppable {
     await this.origin?.prove(signal);
   }
 
-  shrink(): number {
-    if (!this.origin?.reliable) return 0;
-    const before = this.bytes;
-    if (this.open) {
-      // The engine reads the size when it uploads a texture again.
-      Object.defineProperties(this.original, { width: { value: this.width }, height: { value: this.height } });
-      this.dropped = true;
-      ImageBitmap.prototype.close.call(this.original);
-    } else {
-      this.file = null;
-    }
-    return before - this.bytes;
+  dropDecoded(): void {
+    if (!this.origin?.reliable || !this.open) return;
+    // The engine reads the size when it uploads a texture again.
+    Object.defineProperties(this.original, { width: { value: this.width }, height: { value: this.height } });
+    this.dropped = true;
+    ImageBitmap.prototype.close.call(this.original);
+  }
+
+  dropBytes(): void {
+    if (this.origin?.reliable) this.file = null;
   }
 
   get absent(): boolean {

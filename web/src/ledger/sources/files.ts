@@ -5,6 +5,8 @@ import { RestoreError } from '../errors.ts';
 /** A file, or a stretch of one, that can be read again. */
 export interface Remote {
   readonly name: string;
+  /** Where in the file it begins. */
+  readonly offset: number;
   /** Gives an array with a buffer of its own. */
   read(signal: AbortSignal): Promise<Uint8Array<ArrayBuffer>>;
   stretch(offset: number, length: number): Remote;
@@ -32,7 +34,7 @@ export class Origin {
 
   /** Unless `certain`, the app may have changed the bytes since they were loaded. */
   constructor(
-    private readonly remote: Remote,
+    readonly remote: Remote,
     certain: boolean,
   ) {
     this.verdict = certain || null;
@@ -82,11 +84,9 @@ export class KeptBytes implements Held, Droppable {
     await this.origin?.prove(signal);
   }
 
-  shrink(): number {
-    const before = this.bytes;
+  dropBytes(): void {
     this.dropped = Boolean(this.origin?.reliable);
     this.release();
-    return before - this.bytes;
   }
 
   get absent(): boolean {
