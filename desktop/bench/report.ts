@@ -67,8 +67,9 @@ export function formatReport(results: Results): string {
       String(cost.objects),
       contestant(cost.contestant).label,
       withSpread(cost.frameMs, 2),
+      withSpread(cost.ratios, 3),
     ]);
-    sections.push(table('Main-thread time of a frame', ['Objects', 'Contestant', 'ms'], rows));
+    sections.push(table('Main-thread time of a frame', ['Objects', 'Contestant', 'ms', 'Against plain'], rows));
   }
   if (hosted) {
     const rows = [

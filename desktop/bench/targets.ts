@@ -37,16 +37,8 @@ const atMost = (what: string, most: number, value: number, unit = ''): Verdict =
 export function judge({ recovery = [], frames = [], hosted = [], bundles }: Results): Verdict[] {
   const scenes = standings(recovery);
   const verdicts = [...judgeRoom('room', scenes), ...judgeRoom('room+env', scenes)];
-  for (const { objects, contestant, frameMs } of frames.filter((cost) => cost.contestant !== 'handler')) {
-    const plain = frames.find((cost) => cost.objects === objects && cost.contestant === 'handler')?.frameMs ?? [];
-    // Bursts that ran next to each other are compared, which cancels slow drifts of the machine.
-    verdicts.push(
-      overhead(
-        `${objects} objects: frame time of ${contestant}`,
-        3,
-        median(frameMs.map((ms, burst) => ms / plain[burst])),
-      ),
-    );
+  for (const { objects, contestant, ratios } of frames.filter((cost) => cost.contestant !== 'handler')) {
+    verdicts.push(overhead(`${objects} objects: frame time of ${contestant}`, 3, median(ratios)));
   }
   if (hosted.length > 0) {
     const ratio = median(hosted.map((trial) => trial.coldLoadMs)) / median(hosted.map((trial) => trial.reloadMs));

@@ -15,7 +15,7 @@ view.on('state', (state) => state === 'READY' && frameDrawn(contextOf(renderer))
 enter({
   step() {
     turn();
-    draw();
+    requestAnimationFrame(draw);
   },
 });
 draw();

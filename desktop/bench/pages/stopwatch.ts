@@ -10,7 +10,7 @@ const REST_MS = 700;
 export interface Contestant {
   /** Draws a frame soon, and then calls `frameDrawn`. */
   redraw?(): void;
-  /** Draws or asks for one frame, with the camera turned a little further. */
+  /** Asks for one frame, with the camera turned a little further. */
   step?(): void;
 }
 
@@ -125,7 +125,7 @@ async function spin(count: number): Promise<void> {
     await new Promise(requestAnimationFrame);
     contestant?.step?.();
   }
-  await new Promise(requestAnimationFrame);
+  for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
 }
 
 addEventListener('webglcontextlost', contextLost, true);

@@ -86,7 +86,7 @@ export async function ownApp(): Promise<ThreeApp & { renderer: WebGLRenderer; dr
     redraw: draw,
     step() {
       app.turn();
-      draw();
+      requestAnimationFrame(draw);
     },
   });
   return { ...app, renderer, draw };

@@ -7,6 +7,7 @@ import { type Gl, NO_CONTEXT, takeErrors } from './gl.ts';
 import { Latecomers } from './latecomers.ts';
 import { Registry, type Resource } from './objects/resource.ts';
 import { Store } from './objects/texture.ts';
+import { Rehearsals } from './rehearsals.ts';
 import { Replay } from './replay.ts';
 import { DEFAULT_PIXEL_STORE, Settings } from './settings.ts';
 import { Understudy } from './understudy.ts';
@@ -52,6 +53,7 @@ export class Mirror {
   readonly understudy = new Understudy(this);
   readonly frames: Frames;
   readonly copier = new Copier(this);
+  readonly rehearsals = new Rehearsals(this);
   readonly latecomers = new Latecomers(this);
   /** Aborts when the ledger is disposed. */
   readonly lifetime = new AbortController();
@@ -111,5 +113,6 @@ export class Mirror {
     this.frames.forget();
     this.copier.forget();
     this.latecomers.stop();
+    this.rehearsals.forget();
   }
 }

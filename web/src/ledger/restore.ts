@@ -8,7 +8,6 @@ import { Program } from './objects/program.ts';
 import type { Resource } from './objects/resource.ts';
 import { allEnded, anyAbsent, deliver, Loan, type Parcel, unpack } from './parcels.ts';
 import { type Plan, plan } from './plan.ts';
-import { rehearse } from './rehearsal.ts';
 import { Replay } from './replay.ts';
 
 /** The share of the textures that goes up while programs link. The rest goes up while their pipelines compile. */
@@ -44,7 +43,7 @@ function upload(mirror: Mirror, replay: Replay, { resources, writes, parcels }: 
   for (const resource of resources) resource.configure(replay);
   // Calls that failed for the app fail again, and must not be reported to it twice.
   const errors = takeErrors(gl);
-  if (early < parcels.length) rehearse(replay, mirror.frames.rehearsals);
+  if (early < parcels.length) mirror.rehearsals.run(replay);
   for (const parcel of parcels.slice(early)) unpack(replay, parcel);
   replay.finish();
   for (const query of bindings.queries.values()) gl.beginQuery(query.target, query.real as WebGLQuery);

@@ -79,7 +79,9 @@ export function clearCalls(mirror: Mirror): Calls {
     aspects.flatMap((aspect) => frames.targets(mirror.bindings.drawFramebuffer)[aspect]);
 
   return {
-    ...before(mirror, ['clear'], (args, method) => noteClear(method, args, targetsOf(aspectsIn(args[0])))),
+    ...before(mirror, ['clear'], (args, method) =>
+      noteClear(method, args, frames.fleeting ? [] : targetsOf(aspectsIn(args[0]))),
+    ),
     ...before(mirror, ['clearBufferfv', 'clearBufferiv', 'clearBufferuiv', 'clearBufferfi'], (args, method) => {
       const [buffer, index] = args;
       const framebuffer = mirror.bindings.drawFramebuffer;

@@ -64,6 +64,7 @@ export function objectCalls(mirror: Mirror): Calls {
         if (!resource || (resource instanceof TransformFeedback && resource.active)) return;
         resource.deleted = true;
         mirror.bindings.unbind(resource);
+        mirror.rehearsals.forget();
         if (resource instanceof Buffer) mirror.copier.drop(resource);
         if (resource instanceof Store) for (const surface of resource.surfaces) mirror.copier.drop(surface);
       }),

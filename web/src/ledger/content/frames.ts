@@ -4,7 +4,6 @@ import type { Mirror } from '../mirror.ts';
 import type { Framebuffer, Wiring } from '../objects/framebuffer.ts';
 import type { Link, SamplerUniform } from '../objects/link.ts';
 import type { Texture } from '../objects/texture.ts';
-import type { Rehearsal } from '../rehearsal.ts';
 import { askAbout } from '../understudy.ts';
 import { type Aspect, Surface } from './surface.ts';
 import { newWrite, type Write } from './write.ts';
@@ -30,10 +29,8 @@ export class Frames {
   lacking: string | null = null;
   /** This frame has written something that a later one may read. */
   private lasting = false;
-  /** The last frame that drew to the canvas, and how it drew. */
+  /** The last frame that drew to the canvas. */
   shownFrame = 0;
-  rehearsals: readonly Rehearsal[] = NONE;
-  private firstDraws: Rehearsal[] = [];
   private canvasSurface: Surface | null = null;
   /** Counts allocations, which change the surfaces behind an attachment. */
   private allocations = 0;
@@ -52,7 +49,6 @@ export class Frames {
 
   forget(): void {
     this.canvasSurface = this.cached = null;
-    this.rehearsals = NONE;
   }
 
   noteAllocation(): void {
@@ -70,8 +66,7 @@ export class Frames {
 
   private readonly end = (): void => {
     const { mirror, drewCanvas, lacking, lasting } = this;
-    if (drewCanvas) [this.shownFrame, this.rehearsals] = [this.frame, this.firstDraws];
-    this.firstDraws = [];
+    if (drewCanvas) this.shownFrame = this.frame;
     this.lacking = null;
     this.open = this.drewCanvas = this.lasting = false;
     mirror.copier.wake();
@@ -124,13 +119,18 @@ export class Frames {
     if (missing) this.mirror.doubt ??= `${missing} was used without its content`;
   }
 
+  /** What is drawn now goes only to a canvas whose content no later frame can use. */
+  get fleeting(): boolean {
+    return this.mirror.bindings.drawFramebuffer.isCanvas && !this.keepsCanvas;
+  }
+
   /** Notes a draw, and gives its targets if it should be recorded. This runs for every draw call. */
   draw(mode: number): readonly Surface[] | null {
     if (!this.open) this.begin();
     const { bindings, settings } = this.mirror;
     const link = bindings.program?.link;
     if (!link) return null;
-    if (link.drawnFrame !== this.frame) this.noteFirstDraw(link, mode);
+    if (link.drawnFrame !== this.frame) this.mirror.rehearsals.note(link, mode);
     let missing: string | null = null;
     for (const { uniform, count, slot } of link.samplers ?? this.findSamplers(link)) {
       for (let element = 0; element < count; element++) {
@@ -144,10 +144,8 @@ export class Frames {
         for (const range of bindings.feedback.ranges) this.mirror.copier.fed(range?.buffer);
       if (settings.isEnabled(GL.RASTERIZER_DISCARD)) return null;
     }
-    if (bindings.drawFramebuffer.isCanvas) {
-      this.show(missing);
-      if (!this.keepsCanvas) return null;
-    }
+    if (bindings.drawFramebuffer.isCanvas) this.show(missing);
+    if (this.fleeting) return null;
     const { colour, depth, stencil } = this.targets(bindings.drawFramebuffer);
     if (
       !missing &&
@@ -163,13 +161,6 @@ export class Frames {
       settings.isEnabled(GL.STENCIL_TEST) ? stencil : NONE,
     );
     return targets.length && this.prepare(targets, false, missing) ? targets : null;
-  }
-
-  private noteFirstDraw(link: Link, mode: number): void {
-    const { drawFramebuffer: framebuffer, vertexArray, uniformBuffers } = this.mirror.bindings;
-    const settings = this.mirror.settings.snapshot();
-    link.drawnFrame = this.frame;
-    this.firstDraws.push({ link, mode, framebuffer, vertexArray, ranges: uniformBuffers.slice(), settings });
   }
 
   /** This frame has already given up recording into it, so another draw changes nothing that we keep. */
