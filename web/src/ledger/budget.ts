@@ -1,5 +1,8 @@
+import { nextTask } from './gl.ts';
 import type { Origin } from './sources/files.ts';
 
+/** Closing an image gives its pages back to the system, which takes a moment. */
+const DROPS_A_TASK = 32;
 const MIB = 2 ** 20;
 /** A thirty-second of the device's memory. Chromium reports at most 8 GiB, and nothing on an insecure page. */
 const DEFAULT_BYTES = Math.min((globalThis.navigator as { deviceMemory?: number })?.deviceMemory ?? 4, 8) * 32 * MIB;
@@ -42,8 +45,9 @@ export async function enforceBudget(signal: AbortSignal): Promise<void> {
   const droppables = [...spenders].flatMap((spender) => spender.droppables());
   await Promise.all(droppables.map((droppable) => droppable.prepare(signal)));
   let room = roomInBudget();
-  const drop = (what: 'dropDecoded' | 'dropBytes'): void => {
-    for (const droppable of droppables) {
+  const drop = async (what: 'dropDecoded' | 'dropBytes'): Promise<void> => {
+    for (const [index, droppable] of droppables.entries()) {
+      if (room < 0 && index % DROPS_A_TASK === DROPS_A_TASK - 1) await nextTask();
       if (room >= 0 || signal.aborted) return;
       room += droppable.bytes;
       droppable[what]?.();
@@ -51,8 +55,8 @@ export async function enforceBudget(signal: AbortSignal): Promise<void> {
     }
   };
   droppables.sort((a, b) => b.bytes - a.bytes);
-  drop('dropDecoded');
+  await drop('dropDecoded');
   // A file is read again from its start, and only as far as need be.
   droppables.sort((a, b) => (a.origin?.remote.offset ?? 0) - (b.origin?.remote.offset ?? 0));
-  drop('dropBytes');
+  await drop('dropBytes');
 }

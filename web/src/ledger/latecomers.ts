@@ -1,19 +1,23 @@
 import { closure } from './content/write.ts';
-import { finished } from './gl.ts';
+import { finished, GL } from './gl.ts';
 import type { Mirror } from './mirror.ts';
-import type { Texture } from './objects/texture.ts';
+import { Link } from './objects/link.ts';
+import { type Program, Shader } from './objects/program.ts';
+import type { Resource } from './objects/resource.ts';
+import { Texture } from './objects/texture.ts';
 import { anyAbsent, deliver, type Parcel, unpack } from './parcels.ts';
 
 const parcelOf = (texture: Texture): Parcel => ({ texture, writes: closure(texture.writes()) });
 
 /**
- * Textures whose content is not on the context. A dormant one was left out of a restore, and goes up when the engine
- * next binds it. A late one is in use while its data is read or decoded again, so a frame that reads it is not shown.
+ * What is not on the context yet. A dormant texture or program was left out of a restore, and goes up when the engine
+ * next names it. A late texture is in use while its data is read or decoded again, so a frame that reads it is not shown.
  */
 export class Latecomers {
   private running = new AbortController();
   private jobs = 0;
-  private spoiled = false;
+  /** Leaving things out has gone wrong, so the next restore leaves out nothing that could. */
+  spoiled = false;
 
   constructor(private readonly mirror: Mirror) {}
 
@@ -47,7 +51,29 @@ export class Latecomers {
     if (absent.length) this.track(deliver(absent, signal, send).catch(() => {}));
   }
 
-  wake(texture: Texture): void {
+  wake(resource: Resource): void {
+    if (resource instanceof Texture) {
+      this.wakeTexture(resource);
+      return;
+    }
+    const program = (resource instanceof Shader ? resource.sleepsWith : resource) as Program;
+    this.mirror.aside((replay) => program.wake(replay));
+  }
+
+  /** Gives a woken program its uniform values. It must be in use. */
+  fillIn(link: Link): void {
+    const { mirror } = this;
+    const real = link.program.real as WebGLProgram;
+    link.blank = false;
+    if (mirror.gl.getProgramParameter(real, GL.LINK_STATUS)) {
+      link.settle(mirror.gl, real);
+      Link.applyInputs(mirror.gl, real, link.inputs());
+    } else if (link.proven) {
+      this.spoil(`${link.program.label} did not link again`);
+    }
+  }
+
+  private wakeTexture(texture: Texture): void {
     texture.dormant = false;
     const parcel = parcelOf(texture);
     const late = anyAbsent(parcel.writes);

@@ -3,6 +3,7 @@ import type { Surface } from './content/surface.ts';
 import { closure, type Write } from './content/write.ts';
 import type { Mirror } from './mirror.ts';
 import { Framebuffer } from './objects/framebuffer.ts';
+import { Program, type Shader } from './objects/program.ts';
 import type { Resource } from './objects/resource.ts';
 import { Renderbuffer, Store } from './objects/texture.ts';
 import { anyAbsent, type Parcel, parcelsAmong } from './parcels.ts';
@@ -16,6 +17,7 @@ export interface Plan {
   readonly parcels: Parcel[];
   /** The others. */
   readonly idle: Parcel[];
+  readonly idlePrograms: Program[];
 }
 
 /** The steps that cannot give what they first gave, or that build on such a step. */
@@ -57,6 +59,20 @@ function canWait({ frames, bindings, copier, latecomers }: Mirror, { texture, wr
   return !writes.some((write) => write.held?.fragile) && (latecomers.allowed || !anyAbsent(writes));
 }
 
+function idleProgramsAmong({ frames, bindings, capabilities, latecomers }: Mirror, resources: Resource[]): Program[] {
+  // Only linking shows whether a poorer context can run a program.
+  if (capabilities.poorer || latecomers.spoiled) return [];
+  const programs = resources.filter((resource) => resource instanceof Program);
+  const uses = new Map<Shader, number>();
+  for (const shader of programs.flatMap((program) => program.shaders)) uses.set(shader, (uses.get(shader) ?? 0) + 1);
+  return programs.filter((program) => {
+    const { link, shaders } = program;
+    const used = !link || link.drawnFrame >= frames.shownFrame || program === bindings.program;
+    // Transform feedback that is paused holds its program.
+    return !used && !program.deleted && !program.options.varyings && shaders.every((it) => uses.get(it) === 1);
+  });
+}
+
 /** `sent` are the steps that have run on this context already. */
 export function plan(mirror: Mirror, sent: ReadonlySet<Write>): Plan {
   const resources = mirror.reachable();
@@ -77,5 +93,6 @@ export function plan(mirror: Mirror, sent: ReadonlySet<Write>): Plan {
     writes: writes.filter((write) => !packed.has(write)),
     parcels: loose.filter((parcel) => !idle.has(parcel)),
     idle: [...idle],
+    idlePrograms: idleProgramsAmong(mirror, resources),
   };
 }

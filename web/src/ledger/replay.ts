@@ -16,7 +16,7 @@ import { type PixelStore, type Setting, TIGHT_PIXEL_STORE } from './settings.ts'
 export class Replay {
   readonly painter = new Painter(this);
   /** Some of these the app has deleted, though a recipe or another object still needs them. */
-  private readonly made: Resource[] = [];
+  private readonly made = new Set<Resource>();
   private readonly programs = new Map<Link, WebGLProgram>();
   private readonly cleanUps: (() => void)[] = [];
   private readonly vertexArray: WebGLVertexArrayObject;
@@ -50,7 +50,7 @@ export class Replay {
     if (!resource) return null;
     if (!resource.real && resource.owner) {
       resource.owner.pair(resource, resource.create(this.gl));
-      this.made.push(resource);
+      this.made.add(resource);
     }
     return resource.real;
   }
@@ -59,9 +59,12 @@ export class Replay {
   link(link: Link): WebGLProgram {
     let program = this.programs.get(link);
     if (!program) {
-      program = (link.program.link === link && link.program.real) || this.temporary<WebGLProgram>('Program');
+      const own = link.program.link === link && !link.program.dormant;
+      program = (own && link.program.real) || this.temporary<WebGLProgram>('Program');
       this.programs.set(link, program);
-      link.build(this.gl, program, (shader) => shader.real);
+      // A shader that the context has deleted cannot be attached again, though it may live on in another program.
+      const usable = (shader: Resource): boolean => !shader.dormant && (!shader.deleted || this.made.has(shader));
+      link.build(this.gl, program, (shader) => (usable(shader) ? shader.real : null));
     }
     return program;
   }

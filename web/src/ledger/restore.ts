@@ -4,7 +4,7 @@ import { RestoreError } from './errors.ts';
 import { finished, GL, type Gl, NO_CONTEXT, takeErrors } from './gl.ts';
 import type { Mirror } from './mirror.ts';
 import { Buffer } from './objects/buffer.ts';
-import { Program } from './objects/program.ts';
+import { Program, Shader } from './objects/program.ts';
 import type { Resource } from './objects/resource.ts';
 import { allEnded, anyAbsent, deliver, Loan, type Parcel, unpack } from './parcels.ts';
 import { type Plan, plan } from './plan.ts';
@@ -29,18 +29,21 @@ function refuseIfPoorer(mirror: Mirror, surfaces: Surface[]): void {
 }
 
 /** The one restore order. It runs in one task, so the app cannot come between its steps. */
-function upload(mirror: Mirror, replay: Replay, { resources, writes, parcels }: Plan): void {
+function upload(mirror: Mirror, replay: Replay, { resources, writes, parcels, idlePrograms }: Plan): void {
   const { gl, bindings } = mirror;
-  const links = resources.flatMap((resource) => (resource instanceof Program && resource.link) || []);
+  for (const program of idlePrograms) program.sleep();
+  const awake = resources.filter((resource) => !resource.dormant);
+  const links = awake.flatMap((resource) => (resource instanceof Program && resource.link) || []);
   const { drawingBufferColorSpace } = mirror.colourSpaces;
   if (drawingBufferColorSpace) gl.drawingBufferColorSpace = drawingBufferColorSpace;
-  for (const resource of resources) replay.real(resource);
+  for (const resource of resources) if (!(resource.dormant && resource.deleted)) replay.real(resource);
+  for (const shader of awake) if (shader instanceof Shader) shader.configure(replay);
   for (const link of links) replay.link(link);
   gl.flush();
   const early = Math.floor(parcels.length * WHILE_LINKING);
   for (const parcel of parcels.slice(0, early)) unpack(replay, parcel);
   for (const write of writes) write.run(replay);
-  for (const resource of resources) resource.configure(replay);
+  for (const resource of awake) if (!(resource instanceof Shader)) resource.configure(replay);
   // Calls that failed for the app fail again, and must not be reported to it twice.
   const errors = takeErrors(gl);
   if (early < parcels.length) mirror.rehearsals.run(replay);

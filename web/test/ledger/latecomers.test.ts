@@ -42,7 +42,9 @@ async function wardrobe(options) {
   };
   const lose = async (state = 'READY') => {
     const epoch = await page.run('view.epoch');
-    await page.run("seen.storages = 0, view.renderer.getContext().getExtension('WEBGL_lose_context').loseContext()");
+    await page.run(
+      "seen.storages = seen.links = 0, view.renderer.getContext().getExtension('WEBGL_lose_context').loseContext()",
+    );
     await page.until(`view.epoch > ${epoch} && view.state === '${state}'`);
   };
   await rest();
@@ -59,6 +61,22 @@ test.each(MODES)('under %s, a texture that the last picture did not use goes up 
   expect(await page.run('seen.storages')).toBe(1);
   expectSamePicture(await after('wear(fabrics[1])'), second);
   expect(await page.run('[seen.storages, view.renderer.getContext().getError()]')).toEqual([2, 0]);
+});
+
+test('a program that the last picture did not use is linked when it is used', async () => {
+  const { page, lose, after, first } = await wardrobe({});
+  const ringed = await after('finish(1)');
+  await after('finish(0)');
+  await lose();
+  expectSamePicture(await after('0'), first);
+  expect(await page.run('seen.links')).toBe(1);
+  expectSamePicture(await after('finish(1)'), ringed);
+  const neverUsed = await after('finish(2)');
+  expect(await page.run('[seen.links, builds, view.renderer.getContext().getError()]')).toEqual([3, 1, 0]);
+  await lose();
+  expectSamePicture(await page.livePicture(), neverUsed);
+  expect(difference(neverUsed, ringed)).toBeGreaterThan(0.2);
+  expect(page.warnings.filter((warning) => /INVALID|Shader Error/.test(warning))).toEqual([]);
 });
 
 describe('past the budget', () => {

@@ -2,14 +2,18 @@
 import 'scenerevive/guard';
 import { attach, revive } from 'scenerevive/three';
 import * as THREE from 'three';
-import { bake, boards } from './scenes.js';
+import { bake, boards, rings } from './scenes.js';
 
 /** What reaches the browser, counted below the ledger. */
-const seen = { storages: 0, mostDecoded: 0 };
-const { texStorage2D } = WebGL2RenderingContext.prototype;
+const seen = { storages: 0, links: 0, mostDecoded: 0 };
+const { texStorage2D, linkProgram } = WebGL2RenderingContext.prototype;
 WebGL2RenderingContext.prototype.texStorage2D = function (...args) {
   seen.storages += args[3] === 64;
   texStorage2D.apply(this, args);
+};
+WebGL2RenderingContext.prototype.linkProgram = function (program) {
+  seen.links++;
+  linkProgram.call(this, program);
 };
 
 /** A file whose name is held arrives only after `letGo`. */
@@ -50,7 +54,14 @@ async function build({ renderer, assets }, count, shown) {
     bake(renderer, target, new THREE.MeshBasicMaterial({ map }));
     wear(target.texture);
   };
-  Object.assign(globalThis, { fabrics, wear, wearBaked });
+  const finishes = [material, rings('.2, .9, .4'), new THREE.MeshNormalMaterial()];
+  // The last is compiled ahead of its first use, as three.js advises.
+  renderer.compile(boards(finishes[2]).scene, parts.camera);
+  const finish = (at) => {
+    parts.scene.children[0].material = finishes[at];
+    globalThis.view.invalidate();
+  };
+  Object.assign(globalThis, { fabrics, wear, wearBaked, finish });
   return parts;
 }
 

@@ -4,7 +4,7 @@ import { asIntegers, type Calls, GL, invoke } from '../gl.ts';
 import type { Mirror } from '../mirror.ts';
 import { type Attachment, type Framebuffer, faceOf } from '../objects/framebuffer.ts';
 import { type Handle, realOf } from '../objects/resource.ts';
-import type { Renderbuffer, Store, Texture } from '../objects/texture.ts';
+import type { Renderbuffer, Store } from '../objects/texture.ts';
 import { forward, noted } from './objects.ts';
 
 export function noteAttachment(
@@ -15,7 +15,6 @@ export function noteAttachment(
   { level, layer, custom }: Omit<Attachment, 'store'>,
 ): void {
   const store = mirror.objects.usable(handle);
-  if (store?.dormant) mirror.latecomers.wake(store as Texture);
   if (store === null || store?.bound)
     mirror.bindings.framebuffer(target).attach(point, store && { store, level: level | 0, layer: layer | 0, custom });
 }

@@ -23,11 +23,14 @@ const KINDS: Record<string, (type: number) => Resource> = {
   VertexArray: () => new VertexArray(),
 };
 
+const LETS_SLEEP = /^(is|delete)(Texture|Program)$/;
+
 /** Makes a call with real objects in place of handles, and gives its answer with handles in place of real objects. */
 export function forward(mirror: Mirror, method: string, args: readonly unknown[], target: object = mirror.gl): unknown {
   const real: unknown[] = [];
   for (const arg of args) {
-    const record = (arg as Handle<{ real: object | null }> | null)?.[RECORD];
+    const record = (arg as Handle<Resource> | null)?.[RECORD];
+    if (record?.dormant && !LETS_SLEEP.test(method)) mirror.latecomers.wake(record);
     // An object that was deleted on an earlier context, or any object in an outage.
     if (record && !record.real) return null;
     real.push(record ? record.real : arg);

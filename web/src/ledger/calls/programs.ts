@@ -79,8 +79,10 @@ export function programCalls(mirror: Mirror): Calls {
 
   return {
     useProgram(handle: Handle<Program> | null): void {
-      mirror.gl.useProgram(realOf(handle));
       const program = mirror.objects.usable(handle);
+      if (program?.dormant) mirror.latecomers.wake(program);
+      mirror.gl.useProgram(realOf(handle));
+      if (program?.link?.blank) mirror.latecomers.fillIn(program.link);
       if (program === null || (program?.link && !program.link.refuted)) mirror.bindings.program = program;
     },
     ...change('attachShader', (program, handle: Handle<Shader>) => {
@@ -107,6 +109,18 @@ export function programCalls(mirror: Mirror): Calls {
         (...args: [Handle<Program>]): unknown =>
           reflect(method, args),
     ),
+    getUniform(...args: [Handle<Program>, Handle<Location>]): unknown {
+      const program = mirror.objects.usable(args[0]);
+      if (program?.dormant) mirror.latecomers.wake(program);
+      const link = program?.link;
+      if (link?.blank) {
+        mirror.aside((replay) => {
+          replay.useProgram(link.program.real as WebGLProgram);
+          mirror.latecomers.fillIn(link);
+        });
+      }
+      return forward(mirror, 'getUniform', args);
+    },
     getProgramInfoLog: (...args: [Handle<Program>]): unknown =>
       mirror.inOutage
         ? reflect('getProgramInfoLog', args, '')

@@ -16,7 +16,6 @@ const PASSED_ON = [
   'getFramebufferAttachmentParameter',
   'getIndexedParameter',
   'getRenderbufferParameter',
-  'getUniform',
   'getVertexAttrib',
   'getVertexAttribOffset',
   'validateProgram',

@@ -87,6 +87,8 @@ export class Link {
   refuted = false;
   samplers: readonly SamplerUniform[] | null = null;
   drawnFrame = -1;
+  /** The present context has it, but not yet its uniform values. */
+  blank = false;
   private readonly uniforms = new Map<string, Uniform>();
 
   constructor(
@@ -124,7 +126,7 @@ export class Link {
   }
 
   suspend(): void {
-    this.confirmed = false;
+    this.confirmed = this.blank = false;
     for (const location of this.locations.values()) if (location) location.real = null;
   }
 

@@ -8,17 +8,26 @@ export class Shader extends Resource<WebGLShader> {
   source = '';
   /** The source at the last compile, which is what a link takes. */
   compiled: string | null = null;
+  /** The program that it is dormant with. */
+  sleepsWith: Program | null = null;
 
   constructor(readonly type: number) {
     super('Shader');
   }
 
   create(gl: Gl): WebGLShader | null {
-    return this.compiled === null ? gl.createShader(this.type) : compile(gl, this.type, this.compiled);
+    return gl.createShader(this.type);
   }
 
-  override configure({ gl }: Replay): void {
-    if (this.source !== (this.compiled ?? '')) gl.shaderSource(this.real as WebGLShader, this.source);
+  override configure(replay: Replay): void {
+    const { gl } = replay;
+    const real = replay.real(this);
+    if (!real) return;
+    if (this.compiled !== null) {
+      gl.shaderSource(real, this.compiled);
+      gl.compileShader(real);
+    }
+    if (this.source !== (this.compiled ?? '')) gl.shaderSource(real, this.source);
   }
 }
 
@@ -54,11 +63,32 @@ export class Program extends Resource<WebGLProgram> {
     return [...this.shaders];
   }
 
+  /** Leaves it and its shaders uncompiled. No other program may have one of those. */
+  sleep(): void {
+    this.dormant = true;
+    for (const shader of this.shaders) Object.assign(shader, { dormant: true, sleepsWith: this });
+  }
+
+  /** Starts linking. Its uniforms are set when it is next put in use, since that is the only way to set them. */
+  wake(replay: Replay): void {
+    const link = this.link as Link;
+    for (const object of [this, ...this.shaders]) object.dormant = false;
+    for (const shader of this.shaders) shader.configure(replay);
+    if (this.deleted) return;
+    Link.applyInputs(replay.gl, replay.link(link), { uniforms: [], blocks: link.blocks });
+    link.blank = true;
+    this.prepareNextLink(replay);
+  }
+
   override configure(replay: Replay): void {
+    this.prepareNextLink(replay);
+    if (this.link && replay.use(this.link)) Link.applyInputs(replay.gl, this.real as WebGLProgram, this.link.inputs());
+  }
+
+  private prepareNextLink(replay: Replay): void {
     const real = this.real as WebGLProgram;
     for (const shader of this.shaders) replay.gl.attachShader(real, replay.real(shader) as WebGLShader);
     Link.applyOptions(replay.gl, real, this.options);
-    if (this.link && replay.use(this.link)) Link.applyInputs(replay.gl, real, this.link.inputs());
   }
 
   override suspend(): void {

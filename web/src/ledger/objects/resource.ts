@@ -21,6 +21,8 @@ export abstract class Resource<Real extends object = object> {
   deleted = false;
   /** Some objects do not exist for `isTexture` and its kin until they are first bound. */
   bound = false;
+  /** A restore has made the object, and left filling it until it is used. */
+  dormant = false;
   owner: Registry | null = null;
   serial = 0;
   readonly handle: Handle<this>;
@@ -56,6 +58,7 @@ export abstract class Resource<Real extends object = object> {
   /** Lets go of everything that belongs to the context. */
   suspend(): void {
     this.real = null;
+    this.dormant = false;
   }
 }
 

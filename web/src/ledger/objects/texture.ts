@@ -53,8 +53,7 @@ export abstract class Store<Real extends object = object> extends Resource<Real>
   /** The frame that last noted a read of it, and what it lacked then. */
   readFrame = -1;
   lacks: string | null = null;
-  /** Its content is not on this context. See `Latecomers`. */
-  dormant = false;
+  /** It is in use while its content is still on its way. */
   late = false;
 
   get surfaces(): Surface[] {
@@ -77,7 +76,7 @@ export abstract class Store<Real extends object = object> extends Resource<Real>
 
   override suspend(): void {
     super.suspend();
-    this.dormant = this.late = false;
+    this.late = false;
   }
 }
 
