@@ -45,8 +45,8 @@ export class Entrant {
 }
 
 /**
- * The proportional set size of the render and GPU processes after a garbage collection, on Linux.
- * A software renderer keeps its textures in the GPU process, so they are counted. A graphics card's memory is not.
+ * The proportional set size of all the browser's processes after a garbage collection, on Linux. Blobs live in the
+ * browser process, and a software renderer's textures in the GPU process. A graphics card's memory is not counted.
  */
 export async function memoryBytes(browser: Browser, page: Page): Promise<number | null> {
   if (process.platform !== 'linux') return null;
@@ -56,7 +56,7 @@ export async function memoryBytes(browser: Browser, page: Page): Promise<number 
   const { processInfo } = await session.send('SystemInfo.getProcessInfo');
   await session.detach();
   let kibibytes = 0;
-  for (const { id } of processInfo.filter(({ type }) => type === 'renderer' || type === 'GPU')) {
+  for (const { id } of processInfo) {
     const rollup = await readFile(`/proc/${id}/smaps_rollup`, 'utf8').catch(() => '');
     kibibytes += Number(/^Pss:\s+(\d+)/m.exec(rollup)?.[1] ?? 0);
   }

@@ -2,6 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { measureBundles } from './bundle-size.ts';
 import { drawChart } from './chart.ts';
+import { timeDrills } from './drill-time.ts';
 import { measureFrameCost } from './frame-cost.ts';
 import { measureHosted } from './hosted.ts';
 import { describeMachine } from './machine.ts';
@@ -20,6 +21,7 @@ async function run(options: Options): Promise<void> {
     if (suites.includes('recovery')) results.recovery = await raceRecoveries(site, options);
     if (suites.includes('frames')) results.frames = await measureFrameCost(site, rounds);
     if (suites.includes('hosted')) results.hosted = await measureHosted(rounds);
+    if (suites.includes('drill')) results.drills = await timeDrills(site);
     if (suites.includes('size')) results.bundles = await measureBundles();
   } finally {
     await site.close();

@@ -55,7 +55,7 @@ function phaseTable(scenes: Map<string, Standing[]>): string[] {
 }
 
 export function formatReport(results: Results): string {
-  const { machine, recovery = [], frames, hosted, bundles } = results;
+  const { machine, recovery = [], frames, hosted, drills, bundles } = results;
   const sections = [
     machine,
     'Each figure is a median, with the least and the most in brackets. "Sooner" is against the fastest peer.',
@@ -78,6 +78,10 @@ export function formatReport(results: Results): string {
       ['SIGKILL to READY', withSpread(hosted.map((trial) => trial.reloadMs))],
     ];
     sections.push(table('The demo viewer in the desktop host', ['What', 'ms'], rows));
+  }
+  if (drills) {
+    const rows = drills.map(({ scene, rounds, seconds }) => [scene, `${rounds}`, seconds.toFixed(1)]);
+    sections.push(table('The drill, start to report', ['Scene', 'Rounds', 'Seconds'], rows));
   }
   if (bundles) {
     const rows = Object.entries(bundles).map(([entry, bytes]) => [`scenerevive/${entry}`, (bytes / 1000).toFixed(1)]);

@@ -1,3 +1,4 @@
+import type { DrillTime } from './drill-time.ts';
 import type { FrameCost } from './frame-cost.ts';
 import type { HostedTrial } from './hosted.ts';
 import type { RecoveryTrial } from './recovery.ts';
@@ -8,5 +9,6 @@ export interface Results {
   recovery?: RecoveryTrial[];
   frames?: FrameCost[];
   hosted?: HostedTrial[];
+  drills?: DrillTime[];
   bundles?: Record<string, number>;
 }

@@ -15,14 +15,17 @@ export interface Scene {
 }
 
 const ENVIRONMENT_SUFFIX = '+env';
+/** A far plane that leaves out most of what lies behind the first room's walls. */
+const ONE_ROOM = 8.5;
 export const SCENE_SIZE = { width: 640, height: 480 };
 
-/** `name` is small, room, room10, boxesN or the path of a glTF file, and may end in +env. */
+/** `name` is small, room, room10, room10near, boxesN or the path of a glTF file, and may end in +env. */
 export async function prepareScene(name: string, site: Site): Promise<Scene> {
   const lit = name.endsWith(ENVIRONMENT_SUFFIX);
   const source = lit ? name.slice(0, -ENVIRONMENT_SUFFIX.length) : name;
   const file = await modelFile(source, site);
-  const orbit = source === 'room' ? ROOM_ORBIT : await orbitOf(file);
+  const inside = source === 'room10near';
+  const orbit = source === 'room' || inside ? ROOM_ORBIT : await orbitOf(file);
   const { position, fov, near, far } = cameraOn(source === 'room10' ? { ...orbit, pitch: -50 } : orbit);
   return {
     name: basename(source, extname(source)) + (lit ? ENVIRONMENT_SUFFIX : ''),
@@ -30,19 +33,20 @@ export async function prepareScene(name: string, site: Site): Promise<Scene> {
       ...SCENE_SIZE,
       model: site.urlOf(file),
       hdr: lit ? site.urlOf(await site.write('studio.hdr', studioHdr())) : null,
-      camera: { position: position.toArray(), target: orbit.target.toArray(), fov, near, far },
+      preload: inside,
+      camera: { position: position.toArray(), target: orbit.target.toArray(), fov, near, far: inside ? ONE_ROOM : far },
     },
   };
 }
 
-async function modelFile(source: string, site: Site): Promise<string> {
+export async function modelFile(source: string, site: Site): Promise<string> {
   const boxes = /^boxes(\d{1,5})$/.exec(source);
   if (boxes) return site.write(`${source}.glb`, await boxesGlb(Number(boxes[1])));
   if (source === 'small') return site.write('small.glb', await chairGlb());
   if (source === 'room') return roomFile();
-  if (source === 'room10') return roomFile(10);
+  if (source === 'room10' || source === 'room10near') return roomFile(10);
   if (/\.gl(b|tf)$/i.test(source)) return fromUser(source);
-  throw new Error(`unknown scene "${source}": use small, room, room10, boxesN, or a .glb or .gltf file`);
+  throw new Error(`unknown scene "${source}": use small, room, room10, room10near, boxesN, or a .glb or .gltf file`);
 }
 
 async function orbitOf(file: string): Promise<Orbit> {

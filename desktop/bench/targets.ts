@@ -11,6 +11,7 @@ export interface Verdict {
 }
 
 const BUNDLE_MAX_BYTES = 25_000;
+const FRAME_MS = 16;
 
 const sooner = (what: string, least: number, ratio: number, sound = true): Verdict => ({
   what,
@@ -63,6 +64,8 @@ function judgeRoom(scene: string, scenes: Map<string, Standing[]>): Verdict[] {
     scenes.get(where)?.find((standing) => standing.name === name);
   const ratio = (figure: Parameters<Standing['median']>[0], over: Standing, under: Standing): number =>
     over.median(figure) / under.median(figure);
+  const ownBytes = (standing: Standing): number =>
+    standing.median('memoryBytes') - (find('limit')?.median('memoryBytes') ?? Number.NaN);
   const lit = scene.endsWith('+env');
   const [revive, tight, attach, plain] = [find('revive'), find('tight'), find('attach'), find('handler')];
   const peer = fastestPeer(scenes.get(scene) ?? []);
@@ -81,8 +84,15 @@ function judgeRoom(scene: string, scenes: Map<string, Standing[]>): Verdict[] {
       sooner('attach against the handler', lit ? 2 : 1, ratio('recoveryMs', plain, attach), !attach.flaw),
     revive && atMost('blank frames', 1, Math.max(0, ...revive.samples('blankFrames'))),
     revive && plain && overhead('first frame', 5, ratio('firstFrameMs', revive, plain)),
-    revive && atMost('long tasks while read-backs and the poster are made', 0, revive.median('longestTaskMs'), ' ms'),
+    revive &&
+      atMost(
+        'longest script while read-backs and the poster are made',
+        FRAME_MS,
+        revive.median('longestTaskMs'),
+        ' ms',
+      ),
     revive && plain && overhead('memory', 15, ratio('memoryBytes', revive, plain)),
+    revive && plain && overhead('memory beyond that of an empty page', 15, ownBytes(revive) / ownBytes(plain)),
     tight && plain && overhead('memory under a tight budget', 0, ratio('memoryBytes', tight, plain)),
     revive && tenfold && atMost('recovery time at ten times the size', 10, ratio('recoveryMs', tenfold, revive), 'x'),
     revive && tenfold && atMost('memory at ten times the size', 10, ratio('memoryBytes', tenfold, revive), 'x'),

@@ -8,6 +8,8 @@ export interface Job {
   width: number;
   height: number;
   camera: { position: Triple; target: Triple; fov: number; near: number; far: number };
+  /** Upload every texture at the start, in sight or not, as after the user has been all round the scene. */
+  preload: boolean;
   budgetBytes?: number;
 }
 
@@ -27,7 +29,7 @@ export interface Outage {
 export interface Trial {
   /** From the page's navigation to its first finished frame. */
   firstFrameMs: Promise<number>;
-  /** Resolves once background work is done, with the longest main-thread task since the first frame (0 if under 50 ms). */
+  /** Resolves once background work is done, with the longest script in any frame of 50 ms or more since the first. */
   rest(): Promise<number>;
   outage: Promise<Outage>;
   /** Draws `count` frames, one an animation frame, with the camera moving. */

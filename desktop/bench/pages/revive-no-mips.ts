@@ -1,15 +1,9 @@
-// `revive` with a budget that holds the scene, but leaves no room for copies of its mip levels.
+// `revive` as on a device that makes mip levels quickly, where the ledger keeps no copies of them.
 import './revive.ts';
-import { setBudget } from '../../../web/src/ledger/budget.ts';
-import { onView } from './stopwatch.ts';
 
-/** Leaves room for the copy of an environment map. Mip levels would take a third more. */
-const HEADROOM = 1.28;
+const native = WebGL2RenderingContext.prototype;
+const { generateMipmap } = native;
 
-onView((view) => {
-  const stop = view.observe(({ state }) => {
-    if (state !== 'READY') return;
-    stop();
-    setBudget(view.ledgerBytes * HEADROOM);
-  });
-});
+// Between the first frame and the loss, only the ledger's timing of the device makes any.
+void bench.firstFrameMs.then(() => Object.assign(native, { generateMipmap(): void {} }));
+addEventListener('webglcontextlost', () => Object.assign(native, { generateMipmap }), true);

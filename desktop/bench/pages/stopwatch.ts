@@ -6,6 +6,7 @@ import type { Outage } from './job.ts';
 /** How long an engine may go on drawing before its picture counts as wrong. */
 const SECOND_CHANCE_MS = 8000;
 const REST_MS = 700;
+const FRAME_MS = 1000 / 60;
 
 export interface Contestant {
   /** Draws a frame soon, and then calls `frameDrawn`. */
@@ -33,6 +34,7 @@ let reference: Uint8Array | undefined;
 let lostAt: number | undefined;
 let firstTryAt: number | undefined;
 let blankFrames = 0;
+let posterSeen = false;
 let done = false;
 
 export const container = document.getElementById('view') as HTMLElement;
@@ -69,7 +71,9 @@ export function contextLost(): void {
     const posterShown = [...document.images].some(
       (image) => image.naturalWidth > 0 && image.checkVisibility({ checkOpacity: true, checkVisibilityCSS: true }),
     );
-    if (done || posterShown) return;
+    if (done) return;
+    posterSeen = posterShown;
+    if (posterShown) return;
     blankFrames++;
     requestAnimationFrame(countBlank);
   });
@@ -97,9 +101,14 @@ export function frameFinished(pixels: Uint8Array): void {
   const changed = pixelmatch(reference, pixels, undefined, job.width, job.height, { threshold: 0.05, includeAA: true });
   const exact = changed <= job.width * job.height * 0.001;
   done = exact || !contestant?.redraw || now - firstTryAt > SECOND_CHANCE_MS;
-  if (done)
-    outage.resolve({ recoveryMs: (exact ? now : firstTryAt) - lostAt, exact, blankFrames, ...phasesSince(lostAt) });
-  else setTimeout(() => contestant?.redraw?.());
+  if (!done) {
+    setTimeout(() => contestant?.redraw?.());
+    return;
+  }
+  const recoveryMs = (exact ? now : firstTryAt) - lostAt;
+  // A page that keeps the main thread to itself has no animation frames to count, and is blank all the while.
+  if (!posterSeen) blankFrames = Math.ceil(recoveryMs / FRAME_MS);
+  outage.resolve({ recoveryMs, exact, blankFrames, ...phasesSince(lostAt) });
 }
 
 function phasesSince(start: number): Pick<Outage, 'contextMs' | 'uploadMs'> {
@@ -110,14 +119,16 @@ function phasesSince(start: number): Pick<Outage, 'contextMs' | 'uploadMs'> {
 
 async function rest(): Promise<number> {
   const since = await firstFrame.promise;
-  const tasks: PerformanceEntry[] = [];
-  const observer = new PerformanceObserver((list) => tasks.push(...list.getEntries()));
-  observer.observe({ type: 'longtask', buffered: true });
+  const frames: PerformanceEntry[] = [];
+  const observer = new PerformanceObserver((list) => frames.push(...list.getEntries()));
+  observer.observe({ type: 'long-animation-frame', buffered: true });
   do await sleep(REST_MS);
   while (views.some((view) => !view.settled));
-  tasks.push(...observer.takeRecords());
+  frames.push(...observer.takeRecords());
   observer.disconnect();
-  return Math.max(0, ...tasks.filter((task) => task.startTime > since).map((task) => task.duration));
+  // Only scripts count. A second after any navigation, Chromium itself blocks to free the last document's compositor.
+  const scripts = frames.flatMap((frame) => (frame as PerformanceEntry & { scripts: PerformanceEntry[] }).scripts);
+  return Math.max(0, ...scripts.filter((script) => script.startTime > since).map((script) => script.duration));
 }
 
 async function spin(count: number): Promise<void> {

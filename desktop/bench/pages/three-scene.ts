@@ -4,10 +4,12 @@ import {
   Color,
   type DataTexture,
   DirectionalLight,
+  type Mesh,
   type Object3D,
   PerspectiveCamera,
   PMREMGenerator,
   Scene,
+  Texture,
   Vector3,
   WebGLRenderer,
 } from 'three';
@@ -42,6 +44,7 @@ export async function loadApp(
     job.hdr ? new HDRLoader().loadAsync(job.hdr) : null,
   ]);
   const scene = new Scene().add(model.scene);
+  if (job.preload) scene.traverse((object) => preload(renderer, object));
   scene.background = new Color(0x8899aa);
   if (!panorama) {
     const sun = new DirectionalLight(0xffffff, 2);
@@ -66,6 +69,11 @@ export async function loadApp(
   };
   app.bake(renderer);
   return app;
+}
+
+function preload(renderer: WebGLRenderer, object: Object3D): void {
+  const parts: unknown[] = Object.values((object as Mesh).material ?? {});
+  for (const part of parts) if (part instanceof Texture) renderer.initTexture(part);
 }
 
 function bakeEnvironment(renderer: WebGLRenderer, scene: Scene, panorama: DataTexture): void {

@@ -21,7 +21,8 @@ export interface Droppable {
 
 export interface Spender {
   readonly bytes: number;
-  droppables(): Droppable[];
+  /** `idle` is what a restore would not need for the present picture. */
+  droppables(): { droppable: Droppable; idle: boolean }[];
 }
 
 /** Every ledger of the page. */
@@ -43,10 +44,11 @@ export function roomInBudget(): number {
 export async function enforceBudget(signal: AbortSignal): Promise<void> {
   if (roomInBudget() >= 0) return;
   const droppables = [...spenders].flatMap((spender) => spender.droppables());
-  await Promise.all(droppables.map((droppable) => droppable.prepare(signal)));
+  await Promise.all(droppables.map(({ droppable }) => droppable.prepare(signal)));
   let room = roomInBudget();
-  const drop = async (what: 'dropDecoded' | 'dropBytes'): Promise<void> => {
-    for (const [index, droppable] of droppables.entries()) {
+  const drop = async (what: 'dropDecoded' | 'dropBytes', rank: (it: Droppable) => number): Promise<void> => {
+    droppables.sort((a, b) => Number(b.idle) - Number(a.idle) || rank(a.droppable) - rank(b.droppable));
+    for (const [index, { droppable }] of droppables.entries()) {
       if (room < 0 && index % DROPS_A_TASK === DROPS_A_TASK - 1) await nextTask();
       if (room >= 0 || signal.aborted) return;
       room += droppable.bytes;
@@ -54,9 +56,7 @@ export async function enforceBudget(signal: AbortSignal): Promise<void> {
       room -= droppable.bytes;
     }
   };
-  droppables.sort((a, b) => b.bytes - a.bytes);
-  await drop('dropDecoded');
+  await drop('dropDecoded', ({ bytes }) => -bytes);
   // A file is read again from its start, and only as far as need be.
-  droppables.sort((a, b) => (a.origin?.remote.offset ?? 0) - (b.origin?.remote.offset ?? 0));
-  await drop('dropBytes');
+  await drop('dropBytes', ({ origin }) => origin?.remote.offset ?? 0);
 }

@@ -5,7 +5,7 @@ import type { Mirror } from './mirror.ts';
 import { Framebuffer } from './objects/framebuffer.ts';
 import { Program, type Shader } from './objects/program.ts';
 import type { Resource } from './objects/resource.ts';
-import { Renderbuffer, Store } from './objects/texture.ts';
+import { Renderbuffer, Store, type Texture } from './objects/texture.ts';
 import { anyAbsent, type Parcel, parcelsAmong } from './parcels.ts';
 
 export interface Plan {
@@ -52,10 +52,15 @@ function settle({ frames, copier }: Mirror, surfaces: Surface[]): void {
   }
 }
 
-function canWait({ frames, bindings, copier, latecomers }: Mirror, { texture, writes }: Parcel): boolean {
+export function inLastPicture({ frames, bindings }: Mirror, texture: Texture): boolean {
   // An engine binds a frame's first textures before the call by which the frame is counted.
-  if (texture.boundFrame >= frames.shownFrame - 1 || texture.deleted || texture.real) return false;
-  if (bindings.textures.includes(texture) || texture.surfaces.some((surface) => copier.isWanted(surface))) return false;
+  return texture.boundFrame >= frames.shownFrame - 1 || bindings.textures.includes(texture);
+}
+
+function canWait(mirror: Mirror, { texture, writes }: Parcel): boolean {
+  const { copier, latecomers } = mirror;
+  if (inLastPicture(mirror, texture) || texture.deleted || texture.real) return false;
+  if (texture.surfaces.some((surface) => copier.isWanted(surface))) return false;
   return !writes.some((write) => write.held?.fragile) && (latecomers.allowed || !anyAbsent(writes));
 }
 
