@@ -10,6 +10,9 @@ import { newWrite } from './write.ts';
 /** Stands in a recipe for what the GPU wrote unrecorded. */
 const GAP = newWrite({ whole: () => false, run(): void {} });
 
+/** A loop that never rests leaves no pause to wait for. */
+const FENCES_MAX = 3;
+
 interface CopyInFlight {
   readonly downloads: readonly Download[];
   arrive(parts: Uint8Array[]): void;
@@ -59,17 +62,24 @@ function copyBuffer({ gl }: Replay, buffer: Buffer): CopyInFlight {
 
 /** Reads things back without making the page wait for the GPU. Resolves false if the context went meanwhile. */
 export async function copyAll(mirror: Mirror, things: (Surface | Buffer)[], signal: AbortSignal): Promise<boolean> {
-  const { gl } = mirror;
+  const { gl, frames } = mirror;
   const { copies, failed } = mirror.aside((replay) => ({
     copies: things.map((thing) => (thing instanceof Surface ? copySurface(replay, thing) : copyBuffer(replay, thing))),
     failed: replay.painter.failed,
   }));
   const downloads = copies.flatMap((copy) => copy.downloads);
   try {
-    if (!(await finished(gl, signal))) return false;
+    let fencedFrame = -1;
+    let fences = 0;
     const taken = new Map<Download, Uint8Array | null>();
-    let takenAt = performance.now();
+    let takenAt = 0;
     for (const download of downloads) {
+      // Taking one is a round trip to the GPU process, which would wait behind a frame that has been sent since.
+      while (fencedFrame !== frames.frame && fences++ < FENCES_MAX) {
+        fencedFrame = frames.frame;
+        if (!(await finished(gl, signal))) return false;
+        takenAt = performance.now();
+      }
       taken.set(download, download.take(mirror.bindings.buffer(GL.COPY_READ_BUFFER)?.real ?? null));
       if (download !== downloads.at(-1) && performance.now() - takenAt < 1) continue;
       await nextTask();
