@@ -9,14 +9,15 @@ const ROUNDS_MAX = 100;
 const QUICK = { suites: 'recovery,size', scenes: 'room,room+env', contestants: 'revive,handler,playcanvas,babylon' };
 const FULL = {
   suites: SUITES.join(),
-  scenes: 'small,small+env,room,room+env,room10,room10+env,room10near',
+  scenes: 'small,small+env,room,room+env,room+near,room10,room10+env,room10+near',
   contestants: ALL_CONTESTANTS.join(),
 };
 
 export const USAGE = `npm run bench -- [--full] [--suites a,b] [--scenes a,b] [--contestants a,b] [--rounds N] [--out DIR]
   --full         every suite, built-in scene and contestant
   --suites       ${SUITES.join(', ')} (default: ${QUICK.suites})
-  --scenes       small, room, room10, room10near, boxesN or a glTF file; add +env for an environment map (default: ${QUICK.scenes})
+  --scenes       small, room, room10, boxesN or a glTF file; add +env for an environment map,
+                 or to a room +near, for a close-up once all of it has been uploaded (default: ${QUICK.scenes})
   --contestants  ${ALL_CONTESTANTS.join(', ')} (default: ${QUICK.contestants})
   --rounds       trials of each (default: 3)
   --out          where results.md, results.json, recovery.svg and the pictures go (default: out/bench)

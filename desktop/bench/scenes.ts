@@ -14,27 +14,32 @@ export interface Scene {
   job: Job;
 }
 
-const ENVIRONMENT_SUFFIX = '+env';
-/** A far plane that leaves out most of what lies behind the first room's walls. */
-const ONE_ROOM = 8.5;
+/** Close to the floor of the first room, with a far plane that leaves out nearly all the rest. */
+const CLOSE_UP = { orbit: { ...ROOM_ORBIT, pitch: -60, distance: 0.9 }, far: 2.5 };
 export const SCENE_SIZE = { width: 640, height: 480 };
 
-/** `name` is small, room, room10, room10near, boxesN or the path of a glTF file, and may end in +env. */
+/** `name` is small, room, room10, boxesN or the path of a glTF file. It may end in +env, and a room's in +near. */
 export async function prepareScene(name: string, site: Site): Promise<Scene> {
-  const lit = name.endsWith(ENVIRONMENT_SUFFIX);
-  const source = lit ? name.slice(0, -ENVIRONMENT_SUFFIX.length) : name;
+  const [suffix = ''] = /\+env$|(?<=^room\d*)\+near$/.exec(name) ?? [];
+  const [lit, inside] = [suffix === '+env', suffix === '+near'];
+  const source = name.slice(0, name.length - suffix.length);
   const file = await modelFile(source, site);
-  const inside = source === 'room10near';
-  const orbit = source === 'room' || inside ? ROOM_ORBIT : await orbitOf(file);
-  const { position, fov, near, far } = cameraOn(source === 'room10' ? { ...orbit, pitch: -50 } : orbit);
+  const orbit = inside ? CLOSE_UP.orbit : source === 'room' ? ROOM_ORBIT : await orbitOf(file);
+  const { position, fov, near, far } = cameraOn(source === 'room10' && !inside ? { ...orbit, pitch: -50 } : orbit);
   return {
-    name: basename(source, extname(source)) + (lit ? ENVIRONMENT_SUFFIX : ''),
+    name: basename(source, extname(source)) + suffix,
     job: {
       ...SCENE_SIZE,
       model: site.urlOf(file),
       hdr: lit ? site.urlOf(await site.write('studio.hdr', studioHdr())) : null,
       preload: inside,
-      camera: { position: position.toArray(), target: orbit.target.toArray(), fov, near, far: inside ? ONE_ROOM : far },
+      camera: {
+        position: position.toArray(),
+        target: orbit.target.toArray(),
+        fov,
+        near,
+        far: inside ? CLOSE_UP.far : far,
+      },
     },
   };
 }
@@ -44,9 +49,9 @@ export async function modelFile(source: string, site: Site): Promise<string> {
   if (boxes) return site.write(`${source}.glb`, await boxesGlb(Number(boxes[1])));
   if (source === 'small') return site.write('small.glb', await chairGlb());
   if (source === 'room') return roomFile();
-  if (source === 'room10' || source === 'room10near') return roomFile(10);
+  if (source === 'room10') return roomFile(10);
   if (/\.gl(b|tf)$/i.test(source)) return fromUser(source);
-  throw new Error(`unknown scene "${source}": use small, room, room10, room10near, boxesN, or a .glb or .gltf file`);
+  throw new Error(`unknown scene "${source}": use small, room, room10, boxesN, or a .glb or .gltf file`);
 }
 
 async function orbitOf(file: string): Promise<Orbit> {

@@ -7,8 +7,6 @@ import type { Cause } from './types.ts';
 
 export interface LedgerOwner extends Omit<LossListener, 'lost'> {
   drawn?(): void;
-  /** `host.invalidate` is sure to bring a frame. */
-  redraws?: boolean;
   /** What it means for this view that the ledger cannot bring the picture back. */
   setback(cause: Cause, detail: string): Setback;
 }
@@ -31,7 +29,6 @@ export class LedgerContext {
     this.#owner = owner;
     canvas.listener = { inPlace: owner.inPlace, wanted: owner.wanted, lost: () => host.lost('context-lost') };
     this.#unadopt = ledger.adopt({
-      redraws: owner.redraws,
       drawn: () => this.#drawn(),
       withheld: () => host.withheld(),
       stale: () => host.invalidate(),

@@ -78,7 +78,8 @@ export class Presenter {
     // After an outage there is a poster, and copying this frame for the next one would only delay it.
     const secondFrameWillDo = this.pictured && this.#parts.adapter.draw;
     this.#live = this.#everLive = true;
-    if (!secondFrameWillDo) this.#keeper.drawn();
+    if (this.#withheld) this.#parts.stage.cover('');
+    else if (!secondFrameWillDo) this.#keeper.drawn();
     this.followVisibility();
     // The ledger learns from a second frame which targets are drawn anew each time.
     this.#parts.adapter.invalidate?.();
@@ -104,16 +105,15 @@ export class Presenter {
     this.frames++;
     this.#onFrame?.();
     this.#onFrame = undefined;
-    if (this.#withheld) this.#parts.stage.uncover();
+    if (this.#withheld && this.#live) this.#parts.stage.uncover();
     this.#withheld = false;
     if (this.#live) this.#keeper.drawn();
   }
 
   /** Shows the poster until the next frame that counts as drawn. */
   withhold(): void {
-    if (!this.#live || this.#withheld) return;
+    if (this.#live && !this.#withheld) this.#parts.stage.cover('');
     this.#withheld = true;
-    this.#parts.stage.cover('');
   }
 
   invalidate(): void {
@@ -135,7 +135,7 @@ export class Presenter {
       return;
     }
     if (!this.#parts.adapter.skippedFrame) this.drawn();
-    else if (this.#onFrame) this.loop.invalidate();
+    else if (this.#onFrame || this.#withheld) this.loop.invalidate();
   }
 }
 

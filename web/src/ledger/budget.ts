@@ -11,6 +11,7 @@ const DEFAULT_BYTES = Math.min((globalThis.navigator as { deviceMemory?: number 
 export interface Droppable {
   readonly bytes: number;
   readonly origin: Origin | null;
+  readonly loans: number;
   /** Makes sure of what it can get again. */
   prepare(signal: AbortSignal): Promise<void>;
   /** Lets go of what it can make again from bytes that it keeps. */
@@ -21,8 +22,7 @@ export interface Droppable {
 
 export interface Spender {
   readonly bytes: number;
-  /** `idle` is what a restore would not need for the present picture. */
-  droppables(): { droppable: Droppable; idle: boolean }[];
+  droppables(): Droppable[];
 }
 
 /** Every ledger of the page. */
@@ -44,19 +44,20 @@ export function roomInBudget(): number {
 export async function enforceBudget(signal: AbortSignal): Promise<void> {
   if (roomInBudget() >= 0) return;
   const droppables = [...spenders].flatMap((spender) => spender.droppables());
-  await Promise.all(droppables.map(({ droppable }) => droppable.prepare(signal)));
+  await Promise.all(droppables.map((droppable) => droppable.prepare(signal)));
   let room = roomInBudget();
-  const drop = async (what: 'dropDecoded' | 'dropBytes', rank: (it: Droppable) => number): Promise<void> => {
-    droppables.sort((a, b) => Number(b.idle) - Number(a.idle) || rank(a.droppable) - rank(b.droppable));
-    for (const [index, { droppable }] of droppables.entries()) {
+  const drop = async (what: 'dropDecoded' | 'dropBytes'): Promise<void> => {
+    for (const [index, droppable] of droppables.entries()) {
       if (room < 0 && index % DROPS_A_TASK === DROPS_A_TASK - 1) await nextTask();
       if (room >= 0 || signal.aborted) return;
       room += droppable.bytes;
-      droppable[what]?.();
+      if (!droppable.loans) droppable[what]?.();
       room -= droppable.bytes;
     }
   };
-  await drop('dropDecoded', ({ bytes }) => -bytes);
+  droppables.sort((a, b) => b.bytes - a.bytes);
+  await drop('dropDecoded');
   // A file is read again from its start, and only as far as need be.
-  await drop('dropBytes', ({ origin }) => origin?.remote.offset ?? 0);
+  droppables.sort((a, b) => (a.origin?.remote.offset ?? 0) - (b.origin?.remote.offset ?? 0));
+  await drop('dropBytes');
 }

@@ -1,11 +1,9 @@
-import { type Spender, spenders } from './budget.ts';
+import { type Droppable, type Spender, spenders } from './budget.ts';
 import { closure, type Held } from './content/write.ts';
 import { facadeFor } from './facade.ts';
 import { type Gl, NO_CONTEXT } from './gl.ts';
 import { type LedgerListener, Mirror } from './mirror.ts';
 import { Buffer } from './objects/buffer.ts';
-import { Texture } from './objects/texture.ts';
-import { inLastPicture } from './plan.ts';
 import { restore, suspend } from './restore.ts';
 import { KeptBitmap } from './sources/bitmaps.ts';
 import { KeptBytes } from './sources/files.ts';
@@ -59,15 +57,12 @@ export class Ledger implements Spender {
     return this.held().reduce((sum, held) => sum + held.bytes, 0);
   }
 
-  droppables(): ReturnType<Spender['droppables']> {
-    const inUse = this.mirror.reachable().filter((it) => !(it instanceof Texture) || inLastPicture(this.mirror, it));
-    const needed = new Set(this.held(inUse));
-    return this.held()
-      .filter((held) => held instanceof KeptBitmap || held instanceof KeptBytes)
-      .map((droppable) => ({ droppable, idle: !needed.has(droppable) }));
+  droppables(): Droppable[] {
+    return this.held().filter((held) => held instanceof KeptBitmap || held instanceof KeptBytes);
   }
 
-  private held(resources = this.mirror.reachable()): Held[] {
+  private held(): Held[] {
+    const resources = this.mirror.reachable();
     const surfaces = this.mirror.surfacesAmong(resources);
     const buffers = resources.flatMap((resource) => (resource instanceof Buffer && resource.kept) || []);
     const writes = closure(

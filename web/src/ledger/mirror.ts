@@ -3,6 +3,7 @@ import { Capabilities } from './capabilities.ts';
 import { Copier } from './content/copier.ts';
 import { Frames } from './content/frames.ts';
 import type { Surface } from './content/surface.ts';
+import { Dormancy } from './dormancy.ts';
 import { type Gl, NO_CONTEXT, takeErrors } from './gl.ts';
 import { Latecomers } from './latecomers.ts';
 import { Registry, type Resource } from './objects/resource.ts';
@@ -19,8 +20,6 @@ export interface LedgerListener {
   withheld?(): void;
   /** That content has arrived, and the picture should be drawn again. */
   stale?(): void;
-  /** `stale` is sure to bring a frame. */
-  readonly redraws?: boolean;
   /** What is on the context is wrong, and a restore on another would be right. */
   spoiled?(why: string): void;
 }
@@ -54,6 +53,7 @@ export class Mirror {
   readonly frames: Frames;
   readonly copier = new Copier(this);
   readonly rehearsals = new Rehearsals(this);
+  readonly dormancy = new Dormancy(this);
   readonly latecomers = new Latecomers(this);
   /** Aborts when the ledger is disposed. */
   readonly lifetime = new AbortController();

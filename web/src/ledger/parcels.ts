@@ -39,15 +39,13 @@ export async function allEnded(jobs: readonly unknown[]): Promise<void> {
   if (failure) throw failure.reason;
 }
 
-const borrowers = new WeakMap<Held, number>();
-
-/** The data of some steps, brought back into memory until `giveBack`. */
+/** The data of some steps, brought back into memory or kept there until `giveBack`. */
 export class Loan {
   private readonly held: Held[];
 
   constructor(writes: readonly Write[]) {
     this.held = [...new Set(writes.flatMap((write) => write.held ?? []))];
-    for (const held of this.held) borrowers.set(held, (borrowers.get(held) ?? 0) + 1);
+    for (const held of this.held) held.loans = (held.loans ?? 0) + 1;
   }
 
   read(signal: AbortSignal): Promise<void> {
@@ -60,9 +58,8 @@ export class Loan {
 
   giveBack(): void {
     for (const held of this.held) {
-      const left = (borrowers.get(held) ?? 1) - 1;
-      borrowers.set(held, left);
-      if (!left) held.release?.();
+      held.loans = (held.loans ?? 1) - 1;
+      if (!held.loans) held.release?.();
     }
   }
 }
@@ -71,18 +68,18 @@ export class Loan {
 export function deliver(
   parcels: readonly Parcel[],
   signal: AbortSignal,
-  send: (parcel: Parcel) => unknown,
+  send: (parcel: Parcel) => void,
 ): Promise<void> {
-  const lanes: Promise<unknown>[] = [];
+  const lanes: Promise<void>[] = [];
   let arrivals = 0;
   return allEnded(
     parcels.map(async (parcel) => {
       const loan = new Loan(parcel.writes);
-      const take = async (): Promise<unknown> => {
+      const take = async (): Promise<void> => {
         signal.throwIfAborted();
         await loan.decode();
         signal.throwIfAborted();
-        return anyAbsent(parcel.writes) || send(parcel);
+        if (!anyAbsent(parcel.writes)) send(parcel);
       };
       try {
         await loan.read(signal);

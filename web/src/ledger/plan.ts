@@ -1,12 +1,12 @@
 // What a restore brings back, from what, and what it leaves for later.
-import type { Surface } from './content/surface.ts';
+import { LATE, type Surface } from './content/surface.ts';
 import { closure, type Write } from './content/write.ts';
 import type { Mirror } from './mirror.ts';
 import { Framebuffer } from './objects/framebuffer.ts';
 import { Program, type Shader } from './objects/program.ts';
 import type { Resource } from './objects/resource.ts';
-import { Renderbuffer, Store, type Texture } from './objects/texture.ts';
-import { anyAbsent, type Parcel, parcelsAmong } from './parcels.ts';
+import { Renderbuffer, Store } from './objects/texture.ts';
+import { type Parcel, parcelsAmong } from './parcels.ts';
 
 export interface Plan {
   readonly resources: Resource[];
@@ -33,6 +33,8 @@ function brokenAmong(writes: Write[]): Set<Write> {
 function settle({ frames, copier }: Mirror, surfaces: Surface[]): void {
   const broken = brokenAmong(closure(surfaces.flatMap((surface) => surface.recipe)));
   for (const surface of surfaces) {
+    // Its recipe has the image that the last context lacked.
+    if (surface.missing === LATE) surface.missing = null;
     if (surface.behind || surface.recipe.some((write) => broken.has(write))) {
       if (surface.flowingAt(frames.frame)) {
         surface.history = surface.lastCopy ? [surface.lastCopy] : surface.history.filter((write) => !broken.has(write));
@@ -52,21 +54,16 @@ function settle({ frames, copier }: Mirror, surfaces: Surface[]): void {
   }
 }
 
-export function inLastPicture({ frames, bindings }: Mirror, texture: Texture): boolean {
+function canWait({ frames, bindings, copier, dormancy }: Mirror, { texture, writes }: Parcel): boolean {
   // An engine binds a frame's first textures before the call by which the frame is counted.
-  return texture.boundFrame >= frames.shownFrame - 1 || bindings.textures.includes(texture);
+  if (texture.boundFrame >= frames.shownFrame - 1 || texture.deleted || dormancy.failed) return false;
+  if (bindings.textures.includes(texture) || texture.surfaces.some((surface) => copier.isWanted(surface))) return false;
+  return !writes.some((write) => write.held?.fragile);
 }
 
-function canWait(mirror: Mirror, { texture, writes }: Parcel): boolean {
-  const { copier, latecomers } = mirror;
-  if (inLastPicture(mirror, texture) || texture.deleted || texture.real) return false;
-  if (texture.surfaces.some((surface) => copier.isWanted(surface))) return false;
-  return !writes.some((write) => write.held?.fragile) && (latecomers.allowed || !anyAbsent(writes));
-}
-
-function idleProgramsAmong({ frames, bindings, capabilities, latecomers }: Mirror, resources: Resource[]): Program[] {
+function idleProgramsAmong({ frames, bindings, capabilities, dormancy }: Mirror, resources: Resource[]): Program[] {
   // Only linking shows whether a poorer context can run a program.
-  if (capabilities.poorer || latecomers.spoiled) return [];
+  if (capabilities.poorer || dormancy.failed) return [];
   const programs = resources.filter((resource) => resource instanceof Program);
   const uses = new Map<Shader, number>();
   for (const shader of programs.flatMap((program) => program.shaders)) uses.set(shader, (uses.get(shader) ?? 0) + 1);

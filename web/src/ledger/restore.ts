@@ -59,6 +59,12 @@ function upload(mirror: Mirror, replay: Replay, { resources, writes, parcels, id
   if (unlinked) throw new RestoreError('poorer-context', `${unlinked.program.label} does not link on this context`);
 }
 
+/** A texture can be left out only from where all its data is at hand, since the call that wakes it cannot wait. */
+function upToLastAbsent({ texture, writes }: Parcel): Parcel[] {
+  const count = writes.findLastIndex((write) => write.held?.absent) + 1;
+  return count ? [{ texture, writes: writes.slice(0, count) }] : [];
+}
+
 function refuseIfLost(gl: Gl): void {
   if (gl.isContextLost()) throw new RestoreError('context-lost', 'the context was lost during the restore');
 }
@@ -68,7 +74,10 @@ export function suspend(mirror: Mirror): void {
   mirror.gl = NO_CONTEXT;
   mirror.copier.stop();
   mirror.latecomers.stop();
-  for (const resource of mirror.objects.list()) resource.suspend();
+  for (const resource of mirror.objects.list()) {
+    mirror.dormancy.writeOff(resource);
+    resource.suspend();
+  }
 }
 
 export async function restore(mirror: Mirror, gl: Gl, signal: AbortSignal): Promise<void> {
@@ -92,16 +101,20 @@ export async function restore(mirror: Mirror, gl: Gl, signal: AbortSignal): Prom
       refuseIfLost(gl);
       const next = plan(mirror, sent);
       refuseIfPoorer(mirror, next.surfaces);
-      if (![next, ...next.parcels].some(({ writes }) => anyAbsent(writes))) {
+      const unready = next.idle.flatMap(upToLastAbsent);
+      if (![next, ...next.parcels, ...unready].some(({ writes }) => anyAbsent(writes))) {
         mirror.doubt = mirror.uncovered ?? lostBuffer(mirror, next.resources);
         mirror.gl = gl;
         upload(mirror, replay, next);
-        mirror.latecomers.leaveDormant(next.idle);
+        mirror.dormancy.leave(next.idle);
         break;
       }
       const loan = new Loan(next.writes);
       loans.push(loan);
-      await allEnded([loan.read(signal).then(() => loan.decode()), deliver(next.parcels, signal, sendAhead)]);
+      await allEnded([
+        loan.read(signal).then(() => loan.decode()),
+        deliver([...next.parcels, ...unready], signal, sendAhead),
+      ]);
     }
   } catch (error) {
     // An aborted restore may have been overtaken by another.

@@ -56,7 +56,7 @@ export function askAbout<T>(mirror: Mirror, link: Link, ask: (gl: Gl, program: W
 }
 
 function linkedSomewhere(mirror: Mirror, link: Link): [Gl, WebGLProgram] | null {
-  if (link.program.dormant) mirror.latecomers.wake(link.program);
+  if (link.program.dormant) mirror.dormancy.wake(link.program);
   const { gl } = mirror;
   const { real } = link.program;
   if (real && !mirror.inOutage) {

@@ -205,7 +205,7 @@ class Reviver implements SceneAdapter {
     const drawn = (): void => {
       if (this.skippedFrame) this.#host.drawn();
     };
-    const owner = { inPlace: false, redraws: true, setback: buildAgain, drawn };
+    const owner = { inPlace: false, setback: buildAgain, drawn };
     return new LedgerContext(this.#host, new Ledger(gl), canvas, owner);
   }
 }

@@ -61,7 +61,24 @@ async function build({ renderer, assets }, count, shown) {
     parts.scene.children[0].material = finishes[at];
     globalThis.view.invalidate();
   };
-  Object.assign(globalThis, { fabrics, wear, wearBaked, finish });
+  /** One pixel of a fabric, read in the task that asks for it. */
+  const swatch = (map) => {
+    const target = new THREE.WebGLRenderTarget(1, 1);
+    const pixel = new Uint8Array(4);
+    bake(renderer, target, new THREE.MeshBasicMaterial({ map }));
+    renderer.readRenderTargetPixels(target, 0, 0, 1, 1, pixel);
+    target.dispose();
+    return [...pixel];
+  };
+  /** Too many draws to record, so that a loss right now would lose the target. */
+  const scribble = () => {
+    const dot = new THREE.Mesh(new THREE.PlaneGeometry(), new THREE.MeshBasicMaterial());
+    const dots = new THREE.Scene().add(...Array.from({ length: 1100 }, () => dot.clone()));
+    renderer.setRenderTarget(new THREE.WebGLRenderTarget(4, 4));
+    renderer.render(dots, parts.camera);
+    renderer.setRenderTarget(null);
+  };
+  Object.assign(globalThis, { fabrics, wear, wearBaked, finish, swatch, scribble });
   return parts;
 }
 

@@ -174,7 +174,7 @@ export function copyCalls(mirror: Mirror): Calls {
         buffer.behind = true;
         buffer.gpuWrites++;
       } else if (ArrayBuffer.isView(into)) {
-        if (missing || frames.lacking || mirror.inOutage) unfilled.add(into.buffer);
+        if (missing || mirror.inOutage) unfilled.add(into.buffer);
         else unfilled.delete(into.buffer);
       }
     }),

@@ -30,7 +30,7 @@ export function forward(mirror: Mirror, method: string, args: readonly unknown[]
   const real: unknown[] = [];
   for (const arg of args) {
     const record = (arg as Handle<Resource> | null)?.[RECORD];
-    if (record?.dormant && !LETS_SLEEP.test(method)) mirror.latecomers.wake(record);
+    if (record?.dormant && record.owner === mirror.objects && !LETS_SLEEP.test(method)) mirror.dormancy.wake(record);
     // An object that was deleted on an earlier context, or any object in an outage.
     if (record && !record.real) return null;
     real.push(record ? record.real : arg);
@@ -68,6 +68,7 @@ export function objectCalls(mirror: Mirror): Calls {
         resource.deleted = true;
         mirror.bindings.unbind(resource);
         mirror.rehearsals.forget();
+        mirror.dormancy.writeOff(resource);
         if (resource instanceof Buffer) mirror.copier.drop(resource);
         if (resource instanceof Store) for (const surface of resource.surfaces) mirror.copier.drop(surface);
       }),

@@ -80,9 +80,9 @@ export function programCalls(mirror: Mirror): Calls {
   return {
     useProgram(handle: Handle<Program> | null): void {
       const program = mirror.objects.usable(handle);
-      if (program?.dormant) mirror.latecomers.wake(program);
+      if (program?.dormant) mirror.dormancy.wake(program);
       mirror.gl.useProgram(realOf(handle));
-      if (program?.link?.blank) mirror.latecomers.fillIn(program.link);
+      if (program?.link?.blank) mirror.dormancy.fillIn(program.link);
       if (program === null || (program?.link && !program.link.refuted)) mirror.bindings.program = program;
     },
     ...change('attachShader', (program, handle: Handle<Shader>) => {
@@ -111,12 +111,12 @@ export function programCalls(mirror: Mirror): Calls {
     ),
     getUniform(...args: [Handle<Program>, Handle<Location>]): unknown {
       const program = mirror.objects.usable(args[0]);
-      if (program?.dormant) mirror.latecomers.wake(program);
+      if (program?.dormant) mirror.dormancy.wake(program);
       const link = program?.link;
       if (link?.blank) {
         mirror.aside((replay) => {
           replay.useProgram(link.program.real as WebGLProgram);
-          mirror.latecomers.fillIn(link);
+          mirror.dormancy.fillIn(link);
         });
       }
       return forward(mirror, 'getUniform', args);

@@ -61,7 +61,7 @@ export function textureBindingCalls(mirror: Mirror): Calls {
         texture.bound = true;
         texture.target = target;
         texture.boundFrame = mirror.frames.frame;
-        if (texture.dormant) mirror.latecomers.wake(texture);
+        if (texture.dormant) mirror.dormancy.wake(texture);
       },
     },
     noted(mirror, 'bindSampler', (unit: number, handle: Handle<Sampler> | null) => {
@@ -129,7 +129,9 @@ export function uploadCalls(mirror: Mirror): Calls {
     callsFor(methods, (method) => (...args: number[]): void => {
       const last: unknown = living(args.at(-1));
       if (typeof last === 'object') args.splice(-1, 1, last as never);
-      if (!(last instanceof ImageBitmap && keptBitmap(last).dropped)) invoke(mirror.gl, method, args);
+      const bitmap = last instanceof ImageBitmap ? keptBitmap(last) : null;
+      if (!bitmap?.dropped) invoke(mirror.gl, method, args);
+      else if (bitmap.image) invoke(mirror.gl, method, args.with(-1, bitmap.image as never));
       const texture = mirror.bindings.texture(args[0]);
       if (!texture || !note(texture, asIntegers(args), method)) mirror.dismiss(method);
     });

@@ -5,7 +5,7 @@ import type { Framebuffer, Wiring } from '../objects/framebuffer.ts';
 import type { Link, SamplerUniform } from '../objects/link.ts';
 import type { Texture } from '../objects/texture.ts';
 import { askAbout } from '../understudy.ts';
-import { type Aspect, Surface } from './surface.ts';
+import { type Aspect, LATE, Surface, worseOf } from './surface.ts';
 import { newWrite, type Write } from './write.ts';
 
 /** The longest recipe. A surface that outgrows it before a copy is made is behind until one is. */
@@ -25,10 +25,8 @@ export class Frames {
   now = 0;
   private outage = false;
   drewCanvas = false;
-  /** Names a late texture that this frame has used. */
-  lacking: string | null = null;
-  /** This frame has written something that a later one may read. */
-  private lasting = false;
+  /** What it drew there lacks a late texture. */
+  lacking = false;
   /** The last frame that drew to the canvas. */
   shownFrame = 0;
   private canvasSurface: Surface | null = null;
@@ -65,14 +63,14 @@ export class Frames {
   }
 
   private readonly end = (): void => {
-    const { mirror, drewCanvas, lacking, lasting } = this;
+    const { mirror, drewCanvas, lacking } = this;
     if (drewCanvas) this.shownFrame = this.frame;
-    this.lacking = null;
-    this.open = this.drewCanvas = this.lasting = false;
+    this.open = this.drewCanvas = this.lacking = false;
     mirror.copier.wake();
-    if (mirror.inOutage) return;
-    if (lacking && lasting) mirror.latecomers.spoil(`a target was drawn before ${lacking} was back`);
-    else if (drewCanvas) mirror.listener?.[lacking ? 'withheld' : 'drawn']?.();
+    if (!drewCanvas || mirror.inOutage) return;
+    if (!lacking) mirror.listener?.drawn?.();
+    else if (!mirror.latecomers.settled) mirror.listener?.withheld?.();
+    else mirror.listener?.spoiled?.('a target was drawn from an image that was still being read again');
   };
 
   /** A canvas can be resized between any two calls, and says nothing. */
@@ -116,7 +114,8 @@ export class Frames {
   /** Notes that something reaches the canvas, and what it was made without. */
   show(missing: string | null): void {
     this.drewCanvas = true;
-    if (missing) this.mirror.doubt ??= `${missing} was used without its content`;
+    if (missing === LATE) this.lacking = true;
+    else if (missing) this.mirror.doubt ??= `${missing} was used without its content`;
   }
 
   /** What is drawn now goes only to a canvas whose content no later frame can use. */
@@ -136,7 +135,7 @@ export class Frames {
       for (let element = 0; element < count; element++) {
         const unit = element < uniform.values.length ? uniform.values[element] | 0 : 0;
         const texture = bindings.textures[unit * SLOTS_PER_UNIT + slot];
-        if (texture?.watched) missing = this.sample(texture) ?? missing;
+        if (texture?.watched) missing = worseOf(missing, this.sample(texture));
       }
     }
     if (bindings.feedback.active) {
@@ -187,8 +186,7 @@ export class Frames {
       surface.use(this.frame, this.now, sampled);
       if (surface.behind && !surface.transient) this.mirror.copier.want(surface);
       if (surface.deferred && !this.outage) this.bringBack(surface);
-      if (surface.store?.late) this.lacking ??= surface.label;
-      missing ??= surface.missing;
+      missing = worseOf(worseOf(missing, surface.missing), surface.store?.late ? LATE : null);
     }
     return missing;
   }
@@ -210,7 +208,7 @@ export class Frames {
   /** Notes a GPU write that is about to happen, and says whether it is worth recording. */
   prepare(targets: readonly Surface[], wipes: boolean, missingInput: string | null): boolean {
     const { copier, capabilities } = this.mirror;
-    const missing = (wipes ? null : this.read(targets, false)) ?? missingInput;
+    const missing = worseOf(wipes ? null : this.read(targets, false), missingInput);
     for (const target of targets) {
       if (wipes) target.wipe(this.frame);
       if (target.pace.frame !== this.frame) {
@@ -218,11 +216,9 @@ export class Frames {
         if (capabilities.poorer) this.mirror.doubt ??= capabilities.shortfall(target) ?? null;
       }
       this.touch(target);
-      target.missing ??= missing;
+      target.missing = worseOf(target.missing, missing);
       if (target.store) target.store.watched = true;
       else this.show(missing);
-      if (target.store?.late) this.lacking ??= target.label;
-      this.lasting ||= !target.transient;
       if (target.transient) copier.drop(target);
       else copier.want(target);
     }

@@ -24,6 +24,14 @@ export interface Shape {
   readonly aspect: Aspect;
 }
 
+/** Stands in `missing` for a late texture. Unlike what is lost, a restore brings that back. */
+export const LATE = 'a late texture';
+
+/** What two inputs lack together. */
+export function worseOf(one: string | null, other: string | null): string | null {
+  return one === LATE ? (other ?? one) : (one ?? other);
+}
+
 /** Draws that a surface may have recorded in a burst, and what it earns back. Recording costs about 10 µs a draw. */
 const CREDIT_MAX = 1024;
 const CREDIT_PER_FRAME = 4;
@@ -184,7 +192,7 @@ export class Surface implements Shape, Rect {
 
   /** Notes that its content went with a context. */
   lose(): void {
-    const missing = this.missing ?? this.label;
+    const missing = worseOf(this.missing, this.label);
     this.forget();
     this.missing = missing;
     if (this.store) this.store.watched = true;

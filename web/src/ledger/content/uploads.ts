@@ -187,7 +187,10 @@ export function uploadImage(
   noteUpload(mirror, to, textureWrite(texture, run, { rect, held: source, whole: () => source.whole() }));
   if (source instanceof KeptBitmap) {
     // The budget has closed it, so the context did not get this upload.
-    if (source.dropped && !repeats) mirror.latecomers.expect(texture);
+    if (source.dropped && !source.image && !repeats) {
+      source.missed = true;
+      mirror.latecomers.expect(texture);
+    }
     copier.review(source);
   }
   if (!source.fragile) return;

@@ -37,6 +37,8 @@ export interface Held {
   readonly fragile?: boolean;
   /** It was dropped, and `read` and then `decode` bring it back. */
   readonly absent?: boolean;
+  /** While any of these is out, it must not be dropped. */
+  loans?: number;
   read?(signal: AbortSignal): Promise<void>;
   decode?(): Promise<void>;
   /** Drops what those two brought. */

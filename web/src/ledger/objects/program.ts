@@ -87,7 +87,8 @@ export class Program extends Resource<WebGLProgram> {
 
   private prepareNextLink(replay: Replay): void {
     const real = this.real as WebGLProgram;
-    for (const shader of this.shaders) replay.gl.attachShader(real, replay.real(shader) as WebGLShader);
+    // A context that has just died may make no shaders.
+    for (const shader of this.shaders.flatMap((it) => replay.real(it) ?? [])) replay.gl.attachShader(real, shader);
     Link.applyOptions(replay.gl, real, this.options);
   }
 

@@ -24,6 +24,10 @@ export class KeptBitmap implements Source, Droppable {
   origin: Origin | null = null;
   /** The budget has closed the app's bitmap. */
   dropped = false;
+  /** The engine has uploaded it while it was dropped. */
+  missed = false;
+  private misses = 0;
+  loans = 0;
   readonly width: number;
   readonly height: number;
   /** Ours alone: taken over when the app closed its bitmap, or decoded for one replay. */
@@ -55,7 +59,7 @@ export class KeptBitmap implements Source, Droppable {
   outliveClosing(): void {
     const { original } = this;
     const close = (): void => {
-      if (this.open && !this.rereadable) this.own = structuredClone(original, { transfer: [original] });
+      if (this.open && (this.loans || !this.rereadable)) this.own = structuredClone(original, { transfer: [original] });
       ImageBitmap.prototype.close.call(original);
     };
     Object.defineProperty(original, 'close', { value: close, configurable: true, writable: true });
@@ -111,9 +115,13 @@ export class KeptBitmap implements Source, Droppable {
   }
 
   release(): void {
-    if (!this.rereadable) return;
+    this.reread = null;
+    if (this.missed) this.misses++;
+    this.missed = false;
+    // What is missed twice may be uploaded all the time, as the pages of a flip book are.
+    if (!this.rereadable || this.misses > 1) return;
     this.own?.close();
-    this.own = this.reread = null;
+    this.own = null;
   }
 }
 

@@ -63,6 +63,7 @@ export class Origin {
 /** The ledger's copy of an array. Past the budget it is dropped, if a file holds the same bytes. */
 export class KeptBytes implements Held, Droppable {
   origin: Origin | null = null;
+  loans = 0;
   private dropped = false;
 
   constructor(public data: Uint8Array | null) {}

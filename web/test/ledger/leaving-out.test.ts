@@ -79,52 +79,80 @@ test('a program that the last picture did not use is linked when it is used', as
   expect(page.warnings.filter((warning) => /INVALID|Shader Error/.test(warning))).toEqual([]);
 });
 
+test('an unused texture comes back though the app closes its image', async () => {
+  const { page, lose, after } = await wardrobe({});
+  const swatch = await page.run('swatch(fabrics[1])');
+  for (const _ of [1, 2, 3]) await after('wear(fabrics[0])');
+  await lose();
+  expect(await page.run('fabrics[1].image.close(), swatch(fabrics[1])')).toEqual(swatch);
+});
+
+test('a call that failed before the loss raises no error when its object is woken', async () => {
+  const { page, lose, after } = await wardrobe({});
+  await page.run(`globalThis.gl = view.renderer.getContext(), globalThis.odd = gl.createTexture(),
+    gl.bindTexture(gl.TEXTURE_2D, odd), gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA8, 64, 64),
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, 7), view.renderer.resetState(), gl.bindTexture(gl.TEXTURE_2D, null)`);
+  expect(await page.run('gl.getError()')).not.toBe(0);
+  for (const _ of [1, 2, 3]) await after('wear(fabrics[0])');
+  await lose();
+  const bind = '[seen.storages, (gl.bindTexture(gl.TEXTURE_2D, odd), seen.storages), gl.getError()]';
+  expect(await page.run(bind)).toEqual([1, 2, 0]);
+});
+
 describe('past the budget', () => {
-  test('READY does not wait for the file of an unused texture, and a frame that lacks it is not shown', async () => {
-    const { page, lose, rest, first, second } = await wardrobe({ budgetBytes: 0 });
-    await page.run("hold('/1.png')");
+  test('an unused texture can be read in the task of READY', async () => {
+    const { page, lose, after } = await wardrobe({ budgetBytes: 0 });
+    const swatch = await page.run('swatch(fabrics[1])');
+    for (const _ of [1, 2, 3]) await after('wear(fabrics[0])');
+    await page.run("view.on('state', (state) => state === 'READY' && (globalThis.atReady = swatch(fabrics[1]))), 0");
     await lose();
-    expectSamePicture(await page.livePicture(), first);
-    await page.run('wear(fabrics[1])');
+    expect(await page.run('[atReady, inspected.ledgerBytes < 2000]')).toEqual([swatch, true]);
+  });
+
+  test('a frame that lacks an image is not shown, and other targets do not suffer', async () => {
+    const { page, rest, first, second } = await wardrobe({ budgetBytes: 0 });
+    await page.run("hold('/1.png'), fabrics[1].dispose(), scribble(), wear(fabrics[1])");
     await painted(page);
     expect(await page.run('inspected.posterShown')).toBe(true);
     expectSamePicture(await page.picture(), first, 0.02);
-
     await page.run("letGo('/1.png')");
     await page.until('!inspected.posterShown');
     await rest();
     expectSamePicture(await page.livePicture(), second);
-    const facts = '[builds, seen.storages, inspected.ledgerBytes < 2000, view.renderer.getContext().getError()]';
-    expect(await page.run(facts)).toEqual([1, 3, true, 0]);
-    expect(await page.run('trail.join()')).not.toMatch(/ledger-doubt/);
+    expect(await page.run('[view.epoch, builds, view.renderer.getContext().getError()]')).toEqual([1, 1, 0]);
   });
 
-  test('a target that is baked from a texture before it is back is right, and nothing is built again', async () => {
-    const { page, lose, rest, after } = await wardrobe({ budgetBytes: 0 });
+  test('a target that is baked before its image is back comes out right, and nothing is built again', async () => {
+    const { page, rest, after } = await wardrobe({ budgetBytes: 0 });
     const baked = await after('wearBaked(fabrics[1])');
-    for (const _ of [1, 2, 3]) await after('wear(fabrics[0])');
-    await page.run("hold('/1.png')");
-    await lose();
-    await page.run('wearBaked(fabrics[1])');
-    await page.until("trail.at(-1) === 'RESTORING'");
-    await page.run("letGo('/1.png')");
+    await page.run('fabrics[1].dispose(), wearBaked(fabrics[1])');
+    await page.until("trail.includes('LOADING ledger-doubt')");
     await rest();
     expectSamePicture(await page.livePicture(), baked);
     expect(await page.run('builds')).toBe(1);
   });
 
-  test('a file that is gone fails the view only once its texture is used, and a retry loses nothing', async () => {
-    const { page, files, lose, rest, second } = await wardrobe({ budgetBytes: 0 });
+  test('an image whose file is gone fails the view, and a retry loses nothing', async () => {
+    const { page, files, rest, second } = await wardrobe({ budgetBytes: 0 });
     delete files['/1.png'];
-    await lose();
-    await rest();
-    await page.run('wear(fabrics[1])');
+    await page.run('fabrics[1].dispose(), wear(fabrics[1])');
     await page.until("trail.at(-1) === 'FAILED asset-unavailable'");
     files['/1.png'] = fabric(1);
     await page.run('view.retry()');
     await rest();
     expectSamePicture(await page.livePicture(), second);
     expect(await page.run('builds')).toBe(1);
+  });
+
+  test('images that the app uploads in turn are soon kept', async () => {
+    const { page, after, first, second } = await wardrobe({ budgetBytes: 0 });
+    await page.run('globalThis.images = fabrics.map(({ image }) => image), 0');
+    const turnTo = (at) =>
+      after(`Object.assign(fabrics[0], { image: images[${at}], needsUpdate: true }), view.invalidate()`);
+    for (const at of [1, 0, 1, 0]) await turnTo(at);
+    await page.run("hold('/0.png'), hold('/1.png')");
+    expectSamePicture(await turnTo(1), second);
+    expectSamePicture(await turnTo(0), first);
   });
 
   test('an image that is uploaded again unchanged is not read again', async () => {
