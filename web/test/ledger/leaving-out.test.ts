@@ -80,7 +80,8 @@ test('a program that the last picture did not use is linked when it is used', as
 });
 
 test('an unused texture comes back though the app closes its image', async () => {
-  const { page, lose, after } = await wardrobe({});
+  // Just past the budget, the ledger knows that it could read this image again, and keeps it all the same.
+  const { page, lose, after } = await wardrobe({ budgetBytes: 40_000 });
   const swatch = await page.run('swatch(fabrics[1])');
   for (const _ of [1, 2, 3]) await after('wear(fabrics[0])');
   await lose();
@@ -161,15 +162,22 @@ describe('past the budget', () => {
     expectSamePicture(await after('fabrics[0].needsUpdate = true, view.invalidate()'), first);
   });
 
-  test('textures go up as their files arrive, few are decoded at once, and the app may go on', async () => {
+  test('few images are decoded at one time', async () => {
+    const { page, lose, first } = await wardrobe({ budgetBytes: 40_000, count: 16, shown: 16 });
+    await page.run('seen.mostDecoded = 0');
+    await lose();
+    expectSamePicture(await page.livePicture(), first);
+    expect(await page.run('seen.mostDecoded')).toBe(4);
+  });
+
+  test('textures go up as their files arrive, and the app may go on', async () => {
     const { page, lose, rest, second } = await wardrobe({ budgetBytes: 0, count: 16, shown: 16 });
-    await page.run("hold('/15.png'), seen.mostDecoded = 0");
+    await page.run("hold('/15.png')");
     await lose('RESTORING');
     await page.until('seen.storages === 15');
     await page.run("wear(fabrics[1]), fabrics[0].dispose(), letGo('/15.png')");
     await rest();
     expectSamePicture(await page.livePicture(), second);
-    expect(await page.run('seen.mostDecoded')).toBeLessThanOrEqual(4);
     expect(await page.run('[builds, seen.storages]')).toEqual([1, 16]);
   });
 });

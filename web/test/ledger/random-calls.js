@@ -29,6 +29,9 @@ const TEXTURES = [
   { target: GL.TEXTURE_2D_ARRAY, storage: GL.RG8, format: GL.RG, layers: 2 },
   { target: GL.TEXTURE_CUBE_MAP, storage: GL.RGBA8, format: GL.RGBA, layers: 6 },
   { target: GL.TEXTURE_CUBE_MAP, format: GL.RGBA, layers: 6 },
+  // No draw touches these, so a restore may leave them out.
+  { target: GL.TEXTURE_2D, storage: GL.RGBA8, format: GL.RGBA, spare: true },
+  { target: GL.TEXTURE_CUBE_MAP, format: GL.RGBA, layers: 6, spare: true },
 ];
 // The first triangle covers the viewport. An edge inside a pixel would show that samples come back resolved.
 const CORNERS = new Float32Array([-1, -1, 3, -1, -1, 3, 3, 3]);
@@ -187,7 +190,7 @@ class App extends Dice {
   /** Binds something to draw into, and says which texture that is. */
   aim() {
     if (this.random() < 0.25) return void this.gl.bindFramebuffer(GL.DRAW_FRAMEBUFFER, this.multi);
-    const texture = this.pick(this.textures);
+    const texture = this.pick(this.textures.filter((it) => !it.spare));
     this.attach(GL.DRAW_FRAMEBUFFER, this.single, texture);
     return texture;
   }
@@ -288,7 +291,7 @@ class App extends Dice {
     draw: ({ gl } = this) => {
       const target = this.aim();
       for (const kind of Object.keys(UNITS))
-        this.bind(this.pick(this.textures.filter((it) => it !== target && it.target === +kind)));
+        this.bind(this.pick(this.textures.filter((it) => it !== target && !it.spare && it.target === +kind)));
       const program = this.pick(this.programs);
       gl.useProgram(program.handle);
       if (this.below(2)) gl.uniform1f(program.depth, this.below(7) / 7 - 0.4);
