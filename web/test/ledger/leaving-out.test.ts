@@ -10,13 +10,13 @@ const open = useBrowser();
 
 const COUNT_DECODED = `{
   const create = createImageBitmap;
-  const open = new Set();
+  const jobs = [];
+  const closed = ({ bitmap }) => bitmap && !Reflect.get(ImageBitmap.prototype, 'width', bitmap);
   globalThis.createImageBitmap = async (...args) => {
-    const bitmap = await create(...args);
-    if (args[0] instanceof Blob) open.add(bitmap);
-    const width = (it) => Reflect.get(ImageBitmap.prototype, 'width', it);
-    seen.mostDecoded = Math.max(seen.mostDecoded, [...open].filter(width).length);
-    return bitmap;
+    const job = {};
+    if (args[0] instanceof Blob) jobs.push(job);
+    seen.mostDecoded = Math.max(seen.mostDecoded, jobs.filter((it) => !closed(it)).length);
+    return (job.bitmap = await create(...args));
   };
 }`;
 
@@ -167,7 +167,8 @@ describe('past the budget', () => {
     await page.run('seen.mostDecoded = 0');
     await lose();
     expectSamePicture(await page.livePicture(), first);
-    expect(await page.run('seen.mostDecoded')).toBe(4);
+    // One more may begin just before the last one in its lane is closed.
+    expect(await page.run('seen.mostDecoded')).toBeOneOf([4, 5]);
   });
 
   test('textures go up as their files arrive, and the app may go on', async () => {

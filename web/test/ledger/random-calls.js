@@ -55,6 +55,7 @@ class App extends Dice {
   constructor(gl, seed) {
     super(seed);
     this.gl = gl;
+    this.canvasUploads = 0;
     this.bytes = new Uint8Array(8192);
     this.floats = new Float32Array(8192);
     this.pen = new OffscreenCanvas(SIDE, SIDE).getContext('2d');
@@ -217,6 +218,8 @@ class App extends Dice {
       else gl.texSubImage3D(target, 0, x, y, layer, width, height, 2 - layer, format, type, data);
     },
     uploadCanvas: ({ gl, pen } = this) => {
+      // After eight frames running it would count as a video, whose earlier pictures are not kept.
+      if (this.canvasUploads++ >= 7) return;
       pen.fillStyle = `rgb(${this.fractions(3).map((part) => part * 255)} )`;
       pen.fillRect(...this.rect());
       this.bind(this.textures[4]);
@@ -313,6 +316,7 @@ class App extends Dice {
     },
     resolve: ({ gl } = this) => {
       // Straight after a draw, SwiftShader resolves the whole target whatever the scissor, on a plain context too.
+      gl.deleteSync(gl.fenceSync(GL.SYNC_GPU_COMMANDS_COMPLETE, 0));
       gl.finish();
       gl.bindFramebuffer(GL.READ_FRAMEBUFFER, this.multi);
       this.attach(GL.DRAW_FRAMEBUFFER, this.single, this.textures[0]);

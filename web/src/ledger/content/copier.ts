@@ -22,6 +22,8 @@ const BATCH_BYTES = { needed: 16 * 2 ** 20, optional: 2 * 2 ** 20 };
 
 const bytesOf = (thing: Thing): number => (thing instanceof Surface ? thing.width * thing.height * 4 : thing.size);
 const totalBytes = (things: Thing[]): number => things.reduce((sum, thing) => sum + bytesOf(thing), 0);
+/** It may live on in another object, but cannot be bound to be read. */
+const isDeleted = (thing: Thing): boolean | undefined => (thing instanceof Surface ? thing.store : thing)?.deleted;
 const restless = (thing: Thing, frame: number): boolean =>
   thing.pace.busyAt(frame) || (thing instanceof Surface && thing.renewedAt(frame));
 
@@ -54,6 +56,7 @@ export class Copier {
   }
 
   want(thing: Thing): void {
+    if (isDeleted(thing)) return;
     if (!this.changed.has(thing)) this.changed.set(thing, this.mirror.frames.now);
   }
 
@@ -73,7 +76,7 @@ export class Copier {
   }
 
   offer(surface: Surface): void {
-    if (slowMipmaps !== false) this.optional.add(surface);
+    if (slowMipmaps !== false && !isDeleted(surface)) this.optional.add(surface);
     this.admitted = false;
   }
 
