@@ -11,7 +11,7 @@ import type { Site } from './site.ts';
 
 export interface Measured extends Outage {
   firstFrameMs: number;
-  longestTaskMs: number;
+  longestScriptMs: number;
   memoryBytes: number | null;
 }
 
@@ -51,7 +51,7 @@ async function runTrial(site: Site, scene: Scene, name: ContestantName, out: str
   try {
     const entrant = await Entrant.open(browser, site, name, scene.job);
     const firstFrameMs = await entrant.ask('the first frame', () => bench.firstFrameMs);
-    const longestTaskMs = await entrant.ask('the page to rest', () => bench.rest());
+    const longestScriptMs = await entrant.ask('the page to rest', () => bench.rest());
     const memory = await memoryBytes(browser, entrant.page);
     const before = await entrant.picture();
     await writeFile(join(out, `${scene.name}-${name}-before.png`), before);
@@ -63,7 +63,7 @@ async function runTrial(site: Site, scene: Scene, name: ContestantName, out: str
     const after = await entrant.picture();
     await writeFile(join(out, `${scene.name}-${name}-after.png`), after);
     const exact = outage.exact && difference(before, after) <= SAME_PICTURE;
-    return { ...outage, exact, firstFrameMs, longestTaskMs, memoryBytes: memory };
+    return { ...outage, exact, firstFrameMs, longestScriptMs, memoryBytes: memory };
   } finally {
     await browser.close();
   }

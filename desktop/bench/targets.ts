@@ -88,7 +88,7 @@ function judgeRoom(scene: string, scenes: Map<string, Standing[]>): Verdict[] {
       atMost(
         'longest script while read-backs and the poster are made',
         FRAME_MS,
-        revive.median('longestTaskMs'),
+        revive.median('longestScriptMs'),
         ' ms',
       ),
     revive && plain && overhead('memory', 15, ratio('memoryBytes', revive, plain)),

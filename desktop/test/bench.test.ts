@@ -8,7 +8,7 @@ import { judge } from '../bench/targets.ts';
 const trial = (contestant, recoveryMs, exact = true, scene = 'room') => ({
   scene,
   contestant,
-  measured: { recoveryMs, exact, blankFrames: 0, firstFrameMs: 1000, longestTaskMs: 0, memoryBytes: null },
+  measured: { recoveryMs, exact, blankFrames: 0, firstFrameMs: 1000, longestScriptMs: 0, memoryBytes: null },
 });
 const speedVerdict = (...recovery) => judge({ machine: '', recovery })[0];
 

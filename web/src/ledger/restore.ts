@@ -46,7 +46,7 @@ function upload(mirror: Mirror, replay: Replay, { resources, writes, parcels, id
   for (const resource of awake) if (!(resource instanceof Shader)) resource.configure(replay);
   // Calls that failed for the app fail again, and must not be reported to it twice.
   const errors = takeErrors(gl);
-  if (early < parcels.length) mirror.rehearsals.run(replay);
+  if (parcels.length) mirror.rehearsals.run(replay);
   for (const parcel of parcels.slice(early)) unpack(replay, parcel);
   replay.finish();
   for (const query of bindings.queries.values()) gl.beginQuery(query.target, query.real as WebGLQuery);

@@ -105,7 +105,7 @@ export class Rereader {
     this.pending.set(signal, files.set(url, orders));
     request(url, { ...this.init, signal }, async ({ body }, etag) => {
       close();
-      if (!etag || orders.every((order) => !order.etag || order.etag === etag)) return pump(body, orders.slice());
+      if (!etag || orders.every((order) => !order.etag || order.etag === etag)) return pump(body, orders);
       await body?.cancel();
       throw new RestoreError('asset-changed', `${url} has changed`);
     }).catch((error) => {

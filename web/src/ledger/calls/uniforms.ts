@@ -1,7 +1,7 @@
 import { type Calls, invoke } from '../gl.ts';
 import type { Mirror } from '../mirror.ts';
 import type { Location, UniformKind } from '../objects/link.ts';
-import { type Handle, RECORD } from '../objects/resource.ts';
+import { type Handle, RECORD, realOf } from '../objects/resource.ts';
 
 type At = Handle<Location> | null;
 type List = ArrayLike<number>;
@@ -20,12 +20,6 @@ for (const width of [1, 2, 3, 4]) {
 }
 
 const { uniform1fv, uniform1iv, uniform3fv, uniformMatrix3fv, uniformMatrix4fv } = KINDS;
-
-/** As `realOf`. That one sees every kind of handle, so the JIT cannot specialise it. */
-function realAt(handle: At): WebGLUniformLocation | null {
-  const location = handle?.[RECORD];
-  return location ? location.real : (handle as WebGLUniformLocation | null);
-}
 
 export function uniformCalls(mirror: Mirror): Calls {
   /** A location of any program but the one in use sets nothing. */
@@ -62,7 +56,7 @@ export function uniformCalls(mirror: Mirror): Calls {
     if (kind.matrix) {
       const columns = Number(method['uniformMatrix'.length]);
       calls[method] = (handle: At, ...args: [boolean, List, number?, number?]): void => {
-        invoke(mirror.gl, method, [realAt(handle), ...args]);
+        invoke(mirror.gl, method, [realOf(handle), ...args]);
         const [transpose, data, skip = 0, count] = args;
         if (transpose) note(handle, kind, transposed(Array.from(data).slice(skip), columns, kind.width), 0, count);
         else note(handle, kind, data, skip, count);
@@ -70,12 +64,12 @@ export function uniformCalls(mirror: Mirror): Calls {
       continue;
     }
     calls[method] = (handle: At, ...args: [List, number?, number?]): void => {
-      invoke(mirror.gl, method, [realAt(handle), ...args]);
+      invoke(mirror.gl, method, [realOf(handle), ...args]);
       note(handle, kind, ...args);
     };
     const scalar = method.slice(0, -1);
     calls[scalar] = (handle: At, ...args: number[]): void => {
-      invoke(mirror.gl, scalar, [realAt(handle), ...args]);
+      invoke(mirror.gl, scalar, [realOf(handle), ...args]);
       note(handle, kind, args, 0, kind.width);
     };
   }
@@ -88,7 +82,7 @@ export function uniformCalls(mirror: Mirror): Calls {
         general.uniformMatrix4fv(handle, transpose, data, skip, count);
         return;
       }
-      mirror.gl.uniformMatrix4fv(realAt(handle), false, data);
+      mirror.gl.uniformMatrix4fv(realOf(handle), false, data);
       const values = data.length === 16 && seenBefore(handle, uniformMatrix4fv);
       if (values) for (let at = 0; at < 16; at++) values[at] = data[at];
       else note(handle, uniformMatrix4fv, data);
@@ -98,13 +92,13 @@ export function uniformCalls(mirror: Mirror): Calls {
         general.uniformMatrix3fv(handle, transpose, data, skip, count);
         return;
       }
-      mirror.gl.uniformMatrix3fv(realAt(handle), false, data);
+      mirror.gl.uniformMatrix3fv(realOf(handle), false, data);
       const values = data.length === 9 && seenBefore(handle, uniformMatrix3fv);
       if (values) for (let at = 0; at < 9; at++) values[at] = data[at];
       else note(handle, uniformMatrix3fv, data);
     },
     uniform3f(handle: At, x: number, y: number, z: number): void {
-      mirror.gl.uniform3f(realAt(handle), x, y, z);
+      mirror.gl.uniform3f(realOf(handle), x, y, z);
       const location = inUse(handle);
       if (!location) return;
       const start = location.reserve(uniform3fv, 3);
@@ -114,11 +108,11 @@ export function uniformCalls(mirror: Mirror): Calls {
       values[start + 2] = z;
     },
     uniform1f(handle: At, x: number): void {
-      mirror.gl.uniform1f(realAt(handle), x);
+      mirror.gl.uniform1f(realOf(handle), x);
       noteOne(handle, uniform1fv, x);
     },
     uniform1i(handle: At, x: number): void {
-      mirror.gl.uniform1i(realAt(handle), x);
+      mirror.gl.uniform1i(realOf(handle), x);
       noteOne(handle, uniform1iv, x);
     },
   });
