@@ -1,11 +1,10 @@
 import { type Browser, chromium } from 'playwright-core';
-import { type BrowserOptions, browserFlags } from './browser-flags.ts';
-import { findBrowser } from './find-browser.ts';
+import { type BrowserOptions, browserCommand } from './browser-command.ts';
 
 export type { BrowserOptions };
 
 export function launchBrowser(options: BrowserOptions = {}): Promise<Browser> {
-  return chromium.launch({ executablePath: findBrowser(), headless: !options.headed, args: browserFlags(options) });
+  return chromium.launch({ ...browserCommand(options), headless: !options.headed });
 }
 
 /** Crashes the real GPU process. Every context in the browser is lost soon after this returns. */

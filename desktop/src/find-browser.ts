@@ -1,8 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { installDebianPackages, runSetup } from './debian.ts';
 
 const require = createRequire(import.meta.url);
 
@@ -35,21 +35,10 @@ function installed(): string | undefined {
   return existsSync(chromium.executablePath()) ? chromium.executablePath() : undefined;
 }
 
-function run(command: string, args: string[]): boolean {
-  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
-  return spawnSync(command, args, { env, stdio: ['ignore', 2, 2] }).status === 0;
-}
-
-function installDebianPackage(): void {
-  console.error("No Chromium, Chrome or Edge was found. Installing Debian's chromium package.");
-  run('apt-get', ['update', '-qq']);
-  run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', 'chromium', 'fonts-dejavu-core']);
-}
-
 function installPlaywrightBuild(): void {
   console.error("No Chromium, Chrome or Edge was found. Installing Playwright's Chromium.");
   const playwright = dirname(require.resolve('playwright-core/package.json'));
-  run(process.execPath, [join(playwright, 'cli.js'), 'install', '--no-shell', 'chromium']);
+  runSetup(process.execPath, [join(playwright, 'cli.js'), 'install', '--no-shell', 'chromium']);
 }
 
 /** The browser that SCENEREVIVE_BROWSER names, else an installed one. With none, installs one and says so. */
@@ -59,7 +48,7 @@ export function findBrowser(): string {
     if (!existsSync(named)) throw new Error(`SCENEREVIVE_BROWSER names ${named}, which does not exist.`);
     return named;
   }
-  if (!installed() && process.getuid?.() === 0 && existsSync('/etc/debian_version')) installDebianPackage();
+  if (!installed()) installDebianPackages(['chromium', 'fonts-dejavu-core']);
   if (!installed()) installPlaywrightBuild();
   const path = installed();
   if (!path)

@@ -2,8 +2,7 @@ import { mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { InterceptedResponse, WebComponent, WebEngine, WebPeer } from '../ark/engine.ts';
-import { type BrowserOptions, browserFlags } from '../browser-flags.ts';
-import { findBrowser } from '../find-browser.ts';
+import { type BrowserOptions, browserCommand } from '../browser-command.ts';
 import { removeScratch } from '../scratch.ts';
 import { DevTools } from './devtools.ts';
 import { ResponseRelay } from './response-relay.ts';
@@ -78,7 +77,8 @@ export class ChromiumEngine implements WebEngine {
     this.profile = mkdtempSync(join(options.profileParent ?? tmpdir(), 'scenerevive-profile-'));
     // Chromium's sandbox is missing in most containers; Playwright, too, runs without it.
     const flags = [...QUIET_FLAGS, ...ONE_RENDER_PROCESS, '--no-sandbox', `--user-data-dir=${this.profile}`];
-    this.devtools = new DevTools(findBrowser(), [...flags, ...browserFlags(options)]);
+    const { executablePath, args, env } = browserCommand(options);
+    this.devtools = new DevTools(executablePath, [...flags, ...args], env);
     this.devtools.browser.on('Target.targetCrashed', ({ targetId, status }) => {
       this.pages.find((page) => page.tab.targetId === targetId)?.exited(status);
     });

@@ -59,9 +59,10 @@ export class DevTools {
   private lastId = 0;
   private gone: string | undefined;
 
-  constructor(executable: string, flags: string[]) {
+  constructor(executable: string, flags: string[], env: NodeJS.ProcessEnv) {
     this.process = spawn(executable, ['--remote-debugging-pipe', ...flags], {
       stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+      env,
     });
     let stderr = '';
     this.process.stderr?.on('data', (text) => {

@@ -32,7 +32,7 @@ async function takeScreenshot(url: string, path: string): Promise<void> {
 async function showUntilClosed(url: string): Promise<void> {
   console.log(`The demo is at ${url}\nClose its window, or press Ctrl+C, to end it.`);
   const interrupted = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-  const browser = await launchBrowser({ headed: true, realGpu: true }).catch(() => undefined);
+  const browser = await launchBrowser({ headed: true, driver: 'gpu' }).catch(() => undefined);
   if (!browser) {
     console.log('No window could be opened here. Open that address in a browser.');
     await interrupted;
