@@ -1,7 +1,7 @@
 // npm run check:chromium114: holds all code that runs in a page to what Chromium 114 has.
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
-import { POSTER_WORKER } from '../../web/src/core/poster-worker.ts';
+import { POSTER_WORKER } from '../../web/src/dom/poster-worker.ts';
 import { check } from './check.ts';
 import { CHROMIUM } from './support.ts';
 

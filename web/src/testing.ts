@@ -1,7 +1,8 @@
 // Fault injection and the leak audit. Import this first, or inject it at document start: it counts only what it sees made.
-import { INSPECTOR } from './core/inspection.ts';
+
 import type { Testing } from './testing/api.ts';
 import { Tester } from './testing/tester.ts';
+import { INSPECTOR } from './view/inspection.ts';
 
 export * from './testing/api.ts';
 

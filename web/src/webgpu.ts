@@ -1,13 +1,13 @@
-import { Canvas2dWay, type Draw2D } from './raw/canvas2d-way.ts';
-import { GlWay, type WebGL2Recipe } from './raw/gl-way.ts';
-import { type Gpu, GpuWay, type WebGPURecipe } from './raw/gpu-way.ts';
-import { type Factories, type Resources, Table } from './raw/table.ts';
-import type { Place, RawOptions, RawView } from './raw/types.ts';
-import { checkFallback, startView } from './raw/view.ts';
-import type { Way } from './raw/way.ts';
+import type { Way } from './adapters/raw/backend.ts';
+import { Canvas2dWay, type Draw2D } from './adapters/raw/canvas2d-backend.ts';
+import { checkFallback, startView } from './adapters/raw/raw-view.ts';
+import { type Factories, type Resources, Table } from './adapters/raw/table.ts';
+import type { Place, RawOptions, RawView } from './adapters/raw/types.ts';
+import { GlWay, type WebGL2Recipe } from './adapters/raw/webgl2-backend.ts';
+import { type Gpu, GpuWay, type WebGPURecipe } from './adapters/raw/webgpu-backend.ts';
 
-export type { AppState, Cause, Change, Frameloop, Quality, State, View, ViewOptions } from './core/types.ts';
-export { type Factory, type MadeBy, once, type Table } from './raw/table.ts';
+export { type Factory, type MadeBy, once, type Table } from './adapters/raw/table.ts';
+export type { AppState, Cause, Change, Frameloop, Quality, State, View, ViewOptions } from './view/types.ts';
 export type { Draw2D, Gpu, RawView, WebGL2Recipe, WebGPURecipe };
 
 type Gl = WebGL2RenderingContext;

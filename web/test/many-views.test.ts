@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DESKTOP_SLOTS } from '../src/core/slots.ts';
+import { DESKTOP_SLOTS } from '../src/gpu/context-pool.ts';
 import { expectSamePicture, useBrowser } from './harness.ts';
 import { POSTER_TOLERANCE, PROBE } from './shop-page.ts';
 

@@ -1,10 +1,10 @@
 // The state machine alone, with a scripted driver and a clock that the test winds.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import type { Epoch } from '../src/core/epoch.ts';
-import { BLOCKED_LIMIT_MS, Recovery, STATES } from '../src/core/recovery.ts';
-import { Setback } from '../src/core/setback.ts';
-import type { Change } from '../src/core/types.ts';
+import type { Epoch } from '../src/recovery/epoch.ts';
+import { BLOCKED_LIMIT_MS, Recovery, STATES } from '../src/recovery/recovery.ts';
+import { Setback } from '../src/recovery/recovery-error.ts';
+import type { Change } from '../src/view/types.ts';
 
 const flush = () => new Promise((resolve) => setImmediate(resolve));
 

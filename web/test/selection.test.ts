@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Group, type Object3D } from 'three';
 import { expect, test } from 'vitest';
-import { find, idOf } from '../src/three/selection.ts';
+import { find, idOf } from '../src/adapters/three/selection.ts';
 
 const named = (name: string, inFile?: string) => Object.assign(new Group(), { name, userData: { name: inFile } });
 

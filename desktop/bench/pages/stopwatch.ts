@@ -1,6 +1,6 @@
 // Times every contestant the same way, and from outside: by the browser's lost event and by the canvas's pixels.
 import pixelmatch from 'pixelmatch';
-import { INSPECTOR, type InspectedView } from '../../../web/src/core/inspection.ts';
+import { INSPECTOR, type InspectedView } from '../../../web/src/view/inspection.ts';
 import type { Outage } from './job.ts';
 
 /** How long an engine may go on drawing before its picture counts as wrong. */

@@ -1,5 +1,5 @@
 // A round in words, for the terminal and the report alike.
-import type { CameraPose } from '../../../web/src/three/types.ts';
+import type { CameraPose } from '../../../web/src/adapters/three/types.ts';
 import type { RoundResult } from './drill.ts';
 
 export function percent(share: number): string {

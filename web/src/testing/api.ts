@@ -1,4 +1,4 @@
-import type { InspectedView } from '../core/inspection.ts';
+import type { InspectedView } from '../view/inspection.ts';
 
 /** Faults that a page can cause by itself. Each one loses the real context. */
 export const PAGE_FAULTS = [

@@ -1,4 +1,4 @@
-import type { InspectedView } from '../core/inspection.ts';
+import type { InspectedView } from '../view/inspection.ts';
 import type { Census } from './api.ts';
 import type { Frames } from './frames.ts';
 import { GpuCensus, type Life } from './gpu-census.ts';

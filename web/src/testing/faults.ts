@@ -1,5 +1,5 @@
-import type { InspectedView } from '../core/inspection.ts';
-import type { State } from '../core/types.ts';
+import type { InspectedView } from '../view/inspection.ts';
+import type { State } from '../view/types.ts';
 import type { PageFault } from './api.ts';
 import { type Gl, type GpuCensus, type GpuContext, isGl } from './gpu-census.ts';
 import { Signal, spy } from './spy.ts';

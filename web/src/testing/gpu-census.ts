@@ -1,4 +1,4 @@
-import { GL_KINDS } from '../core/gl-kinds.ts';
+import { GL_KINDS } from '../gpu/gl-kinds.ts';
 import { Signal, spy } from './spy.ts';
 
 export type Gl = WebGLRenderingContext | WebGL2RenderingContext;

@@ -1,5 +1,5 @@
-import type { InspectedView } from '../core/inspection.ts';
-import type { Change, Quality } from '../core/types.ts';
+import type { InspectedView } from '../view/inspection.ts';
+import type { Change, Quality } from '../view/types.ts';
 import type { Check, RoundEvidence, ViewStatus } from './api.ts';
 import { type Audit, growth, type Tally } from './audit.ts';
 import type { Life } from './gpu-census.ts';

@@ -1,4 +1,4 @@
-import type { InspectedView, Inspector } from '../core/inspection.ts';
+import type { InspectedView, Inspector } from '../view/inspection.ts';
 import type { Census, PageFault, RoundEvidence, Testing, ViewStatus } from './api.ts';
 import { Audit, canvasesUnder, growth } from './audit.ts';
 import { Faults } from './faults.ts';

@@ -1,5 +1,5 @@
-import type { InspectedView } from '../core/inspection.ts';
-import type { CameraPose } from '../three/types.ts';
+import type { CameraPose } from '../adapters/three/types.ts';
+import type { InspectedView } from '../view/inspection.ts';
 
 const TURN_MAX_RADIANS = 0.4;
 /** Its multiples spread evenly over [0, 1), so that neighbouring seeds give clearly different moves. */

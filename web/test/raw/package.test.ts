@@ -15,12 +15,12 @@ async function contents(entry: string): Promise<Record<string, number>> {
 }
 
 test.each([
-  ['webgl2', /three|ledger|gpu-way|device/],
+  ['webgl2', /three|ledger|webgpu-backend|device/],
   ['webgpu', /three|ledger/],
   ['three', /three\.webgpu|\/raw\//],
 ])('scenerevive/%s pulls in nothing that matches %s', async (entry, unwanted) => {
   const paths = Object.keys(await contents(entry));
-  expect(paths).toContain('web/src/core/recovery.ts');
+  expect(paths).toContain('web/src/recovery/recovery.ts');
   expect(paths.filter((path) => unwanted.test(path))).toEqual([]);
 });
 

@@ -1,6 +1,6 @@
 // A page that mends itself and reports by its own calls has no view to inspect. This one stands for its first canvas.
-import { type InspectedView, inspector } from '../../../../web/src/core/inspection.ts';
-import type { Change, State } from '../../../../web/src/core/types.ts';
+import { type InspectedView, inspector } from '../../../../web/src/view/inspection.ts';
+import type { Change, State } from '../../../../web/src/view/types.ts';
 
 export function registerOwnView(taskId: string): void {
   const canvas = document.querySelector('canvas');

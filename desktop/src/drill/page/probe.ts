@@ -1,7 +1,7 @@
 // The drill's eyes in a page. It goes in at document start, with `scenerevive/testing`.
 import 'scenerevive/testing';
-import type { InspectedView } from '../../../../web/src/core/inspection.ts';
 import type { Census, PageFault, RoundEvidence, Testing, ViewStatus } from '../../../../web/src/testing/api.ts';
+import type { InspectedView } from '../../../../web/src/view/inspection.ts';
 import type { Area } from '../../arkweb/tab.ts';
 import { registerOwnView } from './own-view.ts';
 

@@ -1,6 +1,6 @@
 // The page around a scene module.
 import { revive } from 'scenerevive/three';
-import type { Built, ReviveOptions } from '../../../../web/src/three/types.ts';
+import type { Built, ReviveOptions } from '../../../../web/src/adapters/three/types.ts';
 
 export interface SceneModule {
   default: ReviveOptions['build'];

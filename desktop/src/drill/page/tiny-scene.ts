@@ -1,6 +1,6 @@
 // Three boxes, one of them textured: the least that has a camera, a selection and something to upload.
 import { BoxGeometry, Color, DataTexture, Mesh, MeshBasicMaterial, PerspectiveCamera, Scene } from 'three';
-import type { Built } from '../../../../web/src/three/types.ts';
+import type { Built } from '../../../../web/src/adapters/three/types.ts';
 
 export default function build(): Built {
   const scene = new Scene();

@@ -1,0 +1,157 @@
+import { DeviceWatch } from '../../gpu/device-monitor.ts';
+import { refuseSoftware } from '../../gpu/software-check.ts';
+import type { Epoch } from '../../recovery/epoch.ts';
+import { Setback } from '../../recovery/recovery-error.ts';
+import { checkDraw, type Footprint, type Site, takeContext, type Way } from './backend.ts';
+import type { Taps } from './interceptors.ts';
+import { type Entry, entriesOf, type MadeBy, type Resources } from './table.ts';
+
+/** What WebGPU's factories and `draw` are given. The context is configured for the device. */
+export interface Gpu {
+  device: GPUDevice;
+  context: GPUCanvasContext;
+  format: GPUTextureFormat;
+}
+
+export interface WebGPURecipe<Given extends Resources<Gpu> = Resources<Gpu>> {
+  /** For `requestAdapter`. Every later adapter is asked for with the same. */
+  adapter?: GPURequestAdapterOptions;
+  /** An adapter that lacks one of these features or limits is not used. */
+  requiredFeatures?: readonly GPUFeatureName[];
+  requiredLimits?: Record<string, number>;
+  /** Enabled where the adapter has them. */
+  optionalFeatures?: readonly GPUFeatureName[];
+  /** For `configure`. The format is the browser's preferred one unless this names another. */
+  configuration?: Partial<Omit<GPUCanvasConfiguration, 'device'>>;
+  resources?: Given;
+  draw(gpu: Gpu, made: MadeBy<Given>, timeMs: number): void;
+}
+
+const MAKERS = ['createBuffer', 'createTexture', 'createQuerySet'];
+const ERROR_KINDS = ['validation', 'out-of-memory', 'internal'] as const;
+
+export class GpuWay implements Way<Gpu> {
+  readonly quality = 'full';
+  readonly entries: Entry<Gpu>[];
+  readonly #recipe: WebGPURecipe;
+  #watch: DeviceWatch | undefined;
+  #site: Site | undefined;
+  #context: GPUCanvasContext | null = null;
+
+  constructor(recipe: WebGPURecipe) {
+    checkDraw(recipe?.draw, 'draw');
+    this.entries = entriesOf(recipe.resources);
+    this.#recipe = { ...recipe, adapter: { ...recipe.adapter } };
+  }
+
+  get context(): GPUDevice | null {
+    return this.#watch?.device ?? null;
+  }
+
+  async open(epoch: Epoch, site: Site): Promise<Gpu> {
+    const device = await this.#requestDevice(epoch, site);
+    if (epoch.ended) device.destroy();
+    epoch.signal.throwIfAborted();
+    this.#site = site;
+    this.#watch = new DeviceWatch(site.host, device);
+    // Never the lost device's canvas: after a crash Chromium shows it, but reads it as empty, so it gives no poster.
+    const context = takeContext(site.stage, (canvas) => canvas.getContext('webgpu'));
+    this.#context = context;
+    if (!context) {
+      this.quiesce();
+      throw new Setback('no-context', 'the canvas gives no WebGPU context');
+    }
+    const { format = navigator.gpu.getPreferredCanvasFormat(), ...configuration } = this.#recipe.configuration ?? {};
+    // The canvas is black from here on, and stays under the poster until the first frame is finished.
+    context.configure({ ...configuration, device, format });
+    site.mended('fresh-canvas');
+    return { device, context, format };
+  }
+
+  follow({ device, context }: Gpu, taps: Taps, sized: () => void): Footprint {
+    const objects: GPUBuffer[] = [];
+    for (const name of MAKERS) taps.calls(device, name, (object) => objects.push(object as GPUBuffer));
+    taps.reads(context, ['getCurrentTexture'], sized);
+    const firstError = catchErrors(device);
+    let fault: Promise<string | undefined> | undefined;
+    return {
+      end: () => {
+        fault = firstError();
+      },
+      fault: () => fault,
+      free: () => {
+        for (const object of objects) object.destroy();
+      },
+    };
+  }
+
+  draw(gpu: Gpu, made: object, timeMs: number): void {
+    this.#recipe.draw(gpu, made as never, timeMs);
+  }
+
+  async prove(frame: () => void): Promise<void> {
+    const watch = this.#watch as DeviceWatch;
+    const firstError = catchErrors(watch.device);
+    frame();
+    const [error] = await Promise.all([firstError(), watch.finish()]);
+    if (error) throw new Setback('draw-error', error);
+    // Listeners read the canvas in the task of READY, and the frame that was waited for has left it by now.
+    frame();
+  }
+
+  dead(): boolean {
+    return this.#watch?.dead ?? false;
+  }
+
+  quiesce(): void {
+    const watch = this.#watch;
+    this.#watch = undefined;
+    if (!watch) return;
+    watch.released = true;
+    this.#context?.unconfigure();
+    watch.device.destroy();
+    this.#context = null;
+    this.#site?.stage.setFresh(undefined);
+  }
+
+  async #requestDevice(epoch: Epoch, { stage }: Site): Promise<GPUDevice> {
+    const { requiredFeatures = [], optionalFeatures = [], requiredLimits = {} } = this.#recipe;
+    if (!navigator.gpu) throw new Setback('webgl-unavailable', 'the browser has no WebGPU');
+    const adapter = await epoch.fence(navigator.gpu.requestAdapter(this.#recipe.adapter).catch(() => null));
+    if (!adapter) throw new Setback('no-context', 'the browser gives no WebGPU adapter');
+    const missing = [
+      ...requiredFeatures.filter((feature) => !adapter.features.has(feature)),
+      ...Object.keys(requiredLimits).filter((name) => !meets(adapter.limits, name, requiredLimits[name])),
+    ];
+    if (missing.length > 0) throw new Setback('poorer-context', `the adapter lacks ${missing.join(', ')}`);
+    refuseSoftware(stage, nameOf(adapter));
+    const features = [...requiredFeatures, ...optionalFeatures.filter((feature) => adapter.features.has(feature))];
+    const request = adapter.requestDevice({ requiredFeatures: features, requiredLimits }).catch((error) => {
+      throw new Setback('no-context', `the adapter gives no device: ${error.message}`);
+    });
+    return epoch.fence(request, (late) => late.destroy());
+  }
+}
+
+/** Limits named `min…` are alignments, of which less is better. */
+function meets(limits: GPUSupportedLimits, name: string, wanted: number): boolean {
+  const offered = Reflect.get(limits, name);
+  return name.startsWith('min') ? offered <= wanted : offered >= wanted;
+}
+
+function nameOf(adapter: GPUAdapter): string {
+  // chromium-114: it has no `info`, and has on the adapter the flag that later moved there.
+  const info = adapter.info ?? adapter;
+  // chromium-114: see above.
+  return info.isFallbackAdapter ? 'a software adapter' : `${info.architecture} ${info.description}`.trim();
+}
+
+/** Returns the function that stops catching, and gives the first error's message. */
+function catchErrors(device: GPUDevice): () => Promise<string | undefined> {
+  for (const kind of ERROR_KINDS) device.pushErrorScope(kind);
+  return async () => {
+    // A lost device may reject, and its loss is the real news.
+    const errors = await Promise.all(ERROR_KINDS.map(() => device.popErrorScope().catch(() => null)));
+    return errors.find(Boolean)?.message;
+  };
+}

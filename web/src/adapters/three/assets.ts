@@ -1,0 +1,100 @@
+import type { Texture } from 'three';
+import type { GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { keptBitmap, loadedArrays, loadedFiles, Origin, type Remote } from '../../ledger/index.ts';
+import { download, type File, type Place, Rereader } from './downloads.ts';
+
+/** Loads files so that, past the page's budget, what the ledger keeps of them can be dropped and read again. */
+export interface Assets {
+  gltf(loader: GLTFLoader, url: string): Promise<GLTF>;
+  bytes(url: string): Promise<ArrayBuffer>;
+  /** The size of all that was loaded this way. */
+  readonly loadedBytes: number;
+}
+
+const GLB_JSON_LENGTH_AT = 12;
+const GLB_HEADERS_BYTES = 28;
+
+/** Tells the ledger where in which file a glTF's images and vertex data lie. */
+async function markContents(
+  { parser }: GLTF,
+  main: Place & File,
+  resolve: (uri: string) => string,
+  rereader: Rereader,
+): Promise<void> {
+  const { textures, images, accessors = [], bufferViews, buffers } = parser.json;
+
+  function placeOfView(index: number): Place {
+    const { buffer, byteOffset = 0, byteLength } = bufferViews[index];
+    const { uri } = buffers[buffer];
+    const start =
+      byteOffset + (uri ? 0 : GLB_HEADERS_BYTES + new DataView(main.bytes).getUint32(GLB_JSON_LENGTH_AT, true));
+    return { ...(uri ? { url: resolve(uri) } : { url: main.url, etag: main.etag }), start, end: start + byteLength };
+  }
+
+  for (const [object, { textures: index } = {}] of parser.associations) {
+    const bitmap: unknown = (object as Texture).image;
+    if (index === undefined || !(bitmap instanceof ImageBitmap)) continue;
+    const { extensions, source } = textures[index];
+    const image = images[(extensions?.EXT_texture_webp ?? extensions?.EXT_texture_avif)?.source ?? source];
+    const place = image.uri === undefined ? placeOfView(image.bufferView) : { url: resolve(image.uri) };
+    keptBitmap(bitmap).origin = new Origin(rereader.remoteAt(place), true);
+  }
+  for (const index of new Set<number | undefined>(accessors.map((it: { bufferView?: number }) => it.bufferView))) {
+    // A compressed view is not in the file as it is uploaded.
+    if (index === undefined || bufferViews[index].extensions) continue;
+    loadedArrays.set(await parser.getDependency('bufferView', index), rereader.remoteAt(placeOfView(index)));
+  }
+}
+
+function sizeOfExternalFiles({ parser }: GLTF): number {
+  const buffers: { uri?: string; byteLength: number }[] = parser.json.buffers ?? [];
+  return buffers.reduce((sum, { uri, byteLength }) => sum + (uri && !uri.startsWith('data:') ? byteLength : 0), 0);
+}
+
+function markFile(url: string, { bytes, etag }: File, signal: AbortSignal): void {
+  const remote = new Rereader({}).remoteAt({ url, etag });
+  loadedArrays.set(bytes, remote);
+  loadedFiles.set(bytes.byteLength, remote);
+  forgetOnAbort(bytes.byteLength, remote, signal);
+}
+
+// A function of its own, so that the listener does not keep the loaded file alive.
+function forgetOnAbort(size: number, remote: Remote, signal: AbortSignal): void {
+  signal.addEventListener('abort', () => loadedFiles.get(size) === remote && loadedFiles.delete(size), { once: true });
+}
+
+/** `signal` ends what is still loading. */
+export function createAssets(signal: AbortSignal): Assets {
+  let loadedBytes = 0;
+
+  async function load(url: string, init: RequestInit = {}): Promise<File> {
+    const file = await download(url, { ...init, signal });
+    loadedBytes += file.bytes.byteLength;
+    return file;
+  }
+
+  return {
+    get loadedBytes(): number {
+      return loadedBytes;
+    },
+    async bytes(url): Promise<ArrayBuffer> {
+      const file = await load(url);
+      markFile(url, file, signal);
+      return file.bytes;
+    },
+    async gltf(loader, path): Promise<GLTF> {
+      const url = loader.manager.resolveURL(loader.path + path);
+      const init: RequestInit = {
+        headers: loader.requestHeader,
+        credentials: loader.withCredentials ? 'include' : 'same-origin',
+      };
+      const file = await load(url, init);
+      const folder = loader.resourcePath || (loader.path + path).replace(/[?#].*/, '').replace(/[^/]*$/, '');
+      const gltf = await loader.parseAsync(file.bytes, folder);
+      loadedBytes += sizeOfExternalFiles(gltf);
+      const resolve = (uri: string): string => loader.manager.resolveURL(/^(\w+:|\/)/.test(uri) ? uri : folder + uri);
+      await markContents(gltf, { url, ...file }, resolve, new Rereader(init));
+      return gltf;
+    },
+  };
+}

@@ -1,0 +1,28 @@
+// What `revive` needs of WebGPURenderer, known by its shape, so that no bundle gets three/webgpu unasked.
+
+import type { Stage } from '../../dom/canvas-stack.ts';
+import { DeviceWatch } from '../../gpu/device-monitor.ts';
+import { refuseSoftware } from '../../gpu/software-check.ts';
+import type { Host } from '../../view/adapter.ts';
+
+export interface NodeRenderer {
+  backend: { device?: GPUDevice; parameters: { forceWebGL?: boolean } };
+  frameAutoUpdate?: boolean;
+  init(): Promise<unknown>;
+  updateFrame?(deltaSeconds: number): void;
+}
+
+export function isNodeRenderer(renderer: object | undefined): renderer is NodeRenderer {
+  return renderer !== undefined && 'isWebGPURenderer' in renderer;
+}
+
+/** Takes charge of an initialised renderer. On the WebGL back end there is no device, and the ledger does the rest. */
+export function adoptNodeRenderer(host: Host, stage: Stage, renderer: NodeRenderer): DeviceWatch | undefined {
+  const { device, parameters } = renderer.backend;
+  // Its nodes follow the view's time, which leaves outages out.
+  renderer.frameAutoUpdate = false;
+  // chromium-114: without `adapterInfo` the rasteriser has no name, and passes.
+  if (device) refuseSoftware(stage, device.adapterInfo?.architecture ?? '');
+  host.fallBack(device || parameters.forceWebGL ? undefined : 'webgl2', 'no-context', 'no WebGPU adapter');
+  return device && new DeviceWatch(host, device);
+}

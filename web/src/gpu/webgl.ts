@@ -1,0 +1,69 @@
+// Taking, probing and giving up a native WebGL context.
+
+import { Setback } from '../recovery/recovery-error.ts';
+import { page } from '../view/page.ts';
+
+export type AnyWebGL = WebGLRenderingContext | WebGL2RenderingContext;
+
+let everHadContext = false;
+
+/** A native context that no guard wraps. Throws a `Setback` that says whether asking again can help. */
+export function openContext(canvas: HTMLCanvasElement, options: unknown): WebGL2RenderingContext {
+  let refusal = 'the browser gives no WebGL 2 context';
+  const onRefusal = (event: Event): void => {
+    refusal = (event as WebGLContextEvent).statusMessage || refusal;
+  };
+  const { plain, slots } = page();
+  plain.add(canvas);
+  canvas.addEventListener('webglcontextcreationerror', onRefusal);
+  const context = slots.withinCap(() =>
+    Reflect.apply(HTMLCanvasElement.prototype.getContext, canvas, ['webgl2', options]),
+  );
+  canvas.removeEventListener('webglcontextcreationerror', onRefusal);
+  if (context) {
+    everHadContext = true;
+    return context as WebGL2RenderingContext;
+  }
+  const switchedOff = typeof WebGL2RenderingContext === 'undefined' || /disabled/i.test(refusal);
+  throw new Setback(switchedOff && !everHadContext ? 'webgl-unavailable' : 'no-context', refusal);
+}
+
+/** Frees the context's slot and memory now, rather than at some garbage collection. */
+export function closeContext(gl: AnyWebGL | null): void {
+  if (gl && !gl.isContextLost()) gl.getExtension('WEBGL_lose_context')?.loseContext();
+}
+
+/** Asks the GPU process itself: after a crash, `isContextLost()` stays false until the event is on its way. */
+export function isAlive(gl: AnyWebGL): boolean {
+  if (gl.isContextLost()) return false;
+  const target = 'READ_FRAMEBUFFER' in gl ? gl.READ_FRAMEBUFFER : gl.FRAMEBUFFER;
+  const bound = gl.getParameter('READ_FRAMEBUFFER' in gl ? gl.READ_FRAMEBUFFER_BINDING : gl.FRAMEBUFFER_BINDING);
+  gl.bindFramebuffer(target, null);
+  const status = gl.checkFramebufferStatus(target);
+  gl.bindFramebuffer(target, bound);
+  return status === gl.FRAMEBUFFER_COMPLETE;
+}
+
+/** Waits until the GPU has finished the frame, and leaves all state as it was. Only a read does that in Chromium. */
+export function finishFrame(gl: WebGL2RenderingContext): void {
+  const framebuffer = gl.getParameter(gl.READ_FRAMEBUFFER_BINDING);
+  const buffer = gl.getParameter(gl.PIXEL_PACK_BUFFER_BINDING);
+  const skips = gl.getParameter(gl.PACK_SKIP_PIXELS) + gl.getParameter(gl.PACK_SKIP_ROWS);
+  gl.bindFramebuffer(gl.READ_FRAMEBUFFER, null);
+  gl.bindBuffer(gl.PIXEL_PACK_BUFFER, null);
+  // With skips or no read buffer the read would raise an error that the app could see.
+  if (skips === 0 && gl.getParameter(gl.READ_BUFFER) === gl.BACK) {
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+  }
+  gl.bindBuffer(gl.PIXEL_PACK_BUFFER, buffer);
+  gl.bindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer);
+}
+
+/**
+ * After a crash, Chromium goes on taking snapshots of a restored canvas through the dead GPU process, so posters and
+ * the app's `drawImage` come out empty. A change of size ends that. It also clears the canvas.
+ */
+export function renewSnapshots({ canvas }: AnyWebGL): void {
+  canvas.width++;
+  canvas.width--;
+}
