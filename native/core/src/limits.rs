@@ -10,6 +10,7 @@ pub const CAMERA_MAX_BYTES: usize = 4 * KIB;
 pub const STATE_MAX_BYTES: usize = 16 * KIB;
 /// The whole data URL.
 pub const POSTER_MAX_BYTES: usize = 96 * KIB;
+pub const POSTER_PREFIX: &str = "data:image/jpeg;base64,";
 pub const CHECKPOINT_MAX_BYTES: usize = REPORT_MAX_BYTES + CAMERA_MAX_BYTES + STATE_MAX_BYTES + POSTER_MAX_BYTES;
 /// Arrays and objects inside one another, the message itself included.
 pub const NESTING_MAX: usize = 64;

@@ -8,8 +8,6 @@ use crate::limits::*;
 use crate::state::Reason;
 use crate::wire::{Checkpoint, CheckpointCall, Hello, PROTOCOL, Report};
 
-const POSTER_PREFIX: &str = "data:image/jpeg;base64,";
-
 /// Why a message is refused.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {

@@ -105,6 +105,11 @@ impl Cause {
     pub fn needs_reload(self) -> bool {
         matches!(self, Self::NeverRestored | Self::UncoveredContext)
     }
+
+    /// The authority counts a death of the page for this cause.
+    pub fn is_death(self) -> bool {
+        matches!(self, Self::RenderExited | Self::Hung | Self::AppKilled) || self.needs_reload()
+    }
 }
 
 impl State {

@@ -1,12 +1,14 @@
 //! Generates the TypeScript and ArkTS declarations, and fails when the committed ones have drifted.
 //! `UPDATE_TYPES=1 cargo test -p scenerevive-core --lib` writes them.
 
-use std::{env, fs, path::Path};
+use std::{env, fmt::Display, fs, path::Path};
 
+use serde::Serialize;
+use strum::IntoEnumIterator;
 use ts_rs::{Config, TS};
 
 use crate::host::*;
-use crate::limits::{POSTER_MAX_BYTES, REPORT_MAX_BYTES, STATE_MAX_BYTES};
+use crate::limits::{HEALTHY_MS, POSTER_MAX_BYTES, POSTER_PREFIX, REPORT_MAX_BYTES, STATE_MAX_BYTES};
 use crate::state::*;
 use crate::wire::*;
 
@@ -39,6 +41,17 @@ macro_rules! declare {
     ($($name:ty),*) => { [$(declare::<$name>()),*].concat() };
 }
 
+/// The values of an enum that a rule picks, in the enum's order.
+fn list<T: TS + Serialize + IntoEnumIterator + Copy>(docs: &str, name: &str, rule: fn(T) -> bool) -> String {
+    let values: Vec<String> = T::iter().filter(|value| rule(*value)).map(|value| to_json(&value)).collect();
+    let item = T::ident(&Config::new());
+    format!("/** {docs} */\nexport const {name}: readonly {item}[] = [{}];\n", values.join(", "))
+}
+
+fn number(docs: &str, name: &str, value: impl Display) -> String {
+    format!("/** {docs} */\nexport const {name} = {value};\n")
+}
+
 fn check(path: &str, body: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path);
     let wanted = format!("{HEADER}{body}");
@@ -66,15 +79,25 @@ fn the_pages_types_are_current() {
         Acceptance,
         Refusal
     );
+    // Base64 takes four characters for three bytes.
+    let jpeg_max_bytes = (POSTER_MAX_BYTES - POSTER_PREFIX.len()) / 4 * 3;
+    let rules = [
+        list::<State>("In order. Within a context epoch a view never moves back.", "STATES", |_| true),
+        list("After FAILED with one of these, the app loads the page again.", "RELOAD_CAUSES", Cause::needs_reload),
+        list("The causes that count as a death of the page.", "DEATH_CAUSES", Cause::is_death),
+        number("What `hello` must name.", "PROTOCOL", PROTOCOL),
+        number("A `hello` or a report, as UTF-8.", "REPORT_MAX_BYTES", REPORT_MAX_BYTES),
+        number("A checkpoint's `state`, as UTF-8.", "STATE_MAX_BYTES", STATE_MAX_BYTES),
+        number("A poster's whole data URL.", "POSTER_MAX_BYTES", POSTER_MAX_BYTES),
+        number("The largest JPEG whose data URL fits POSTER_MAX_BYTES.", "POSTER_JPEG_MAX_BYTES", jpeg_max_bytes),
+        number("READY for this long clears a page's strikes in the app.", "HEALTHY_MS", HEALTHY_MS),
+    ];
     check(
         "web/src/generated/wire.ts",
         &format!(
             "{types}export type HelloAnswer = Welcome | Refusal;\n\
-             export type Answer = Acceptance | Refusal;\n\n\
-             export const PROTOCOL = {PROTOCOL};\n\
-             export const REPORT_MAX_BYTES = {REPORT_MAX_BYTES};\n\
-             export const STATE_MAX_BYTES = {STATE_MAX_BYTES};\n\
-             export const POSTER_MAX_BYTES = {POSTER_MAX_BYTES};\n"
+             export type Answer = Acceptance | Refusal;\n\n{}",
+            rules.concat()
         ),
     );
 }

@@ -152,7 +152,21 @@ export interface Refusal {
 export type HelloAnswer = Welcome | Refusal;
 export type Answer = Acceptance | Refusal;
 
+/** In order. Within a context epoch a view never moves back. */
+export const STATES: readonly State[] = ["LOADING", "LOST", "QUIESCED", "BLOCKED", "RESTORING", "REPLAYING", "READY", "FAILED", "RELEASED"];
+/** After FAILED with one of these, the app loads the page again. */
+export const RELOAD_CAUSES: readonly Cause[] = ["never-restored", "uncovered-context"];
+/** The causes that count as a death of the page. */
+export const DEATH_CAUSES: readonly Cause[] = ["never-restored", "uncovered-context", "render-exited", "hung", "app-killed"];
+/** What `hello` must name. */
 export const PROTOCOL = 1;
+/** A `hello` or a report, as UTF-8. */
 export const REPORT_MAX_BYTES = 4096;
+/** A checkpoint's `state`, as UTF-8. */
 export const STATE_MAX_BYTES = 16384;
+/** A poster's whole data URL. */
 export const POSTER_MAX_BYTES = 98304;
+/** The largest JPEG whose data URL fits POSTER_MAX_BYTES. */
+export const POSTER_JPEG_MAX_BYTES = 73710;
+/** READY for this long clears a page's strikes in the app. */
+export const HEALTHY_MS = 30000;

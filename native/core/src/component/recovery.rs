@@ -139,6 +139,7 @@ impl Component {
 
     /// Counts a death, and says whether the page gets another try.
     pub(super) fn strike(&mut self, out: &mut Outbox, cause: Cause, detail: Option<String>, in_sight: bool) -> bool {
+        debug_assert!(cause.is_death(), "{cause} is not among the causes of death");
         self.summary.deaths += 1;
         self.strikes = self.strikes.saturating_add(in_sight.into());
         let fields = Fields { cause: Some(cause), strikes: Some(self.strikes), detail, ..self.page_fields() };
