@@ -1,11 +1,12 @@
 // The document-start script behind the `watch` option: recovery for a page that cannot be changed, on any engine.
-
 import { PageWatcher } from './adapters/watch/page-watcher.ts';
+import { guardRegistry } from './gpu/guard-registry.ts';
 import { installGuard } from './gpu/install-guard.ts';
 import { page } from './view/page.ts';
 
 // A guard that is here already belongs to a page that looks after itself.
-if (window === top && !page().guard) {
-  page().watcher = new PageWatcher();
-  installGuard();
+if (window === top && !guardRegistry().installed) {
+  const watcher = new PageWatcher();
+  page().watcher = watcher;
+  installGuard((canvas, context) => watcher.onContext(canvas, context));
 }

@@ -1,9 +1,9 @@
-import type { Way } from './adapters/raw/backend.ts';
-import { Canvas2dWay, type Draw2D } from './adapters/raw/canvas2d-backend.ts';
+import type { Backend } from './adapters/raw/backend.ts';
+import { Canvas2DBackend, type Draw2D } from './adapters/raw/canvas2d-backend.ts';
 import { checkFallback, startView } from './adapters/raw/raw-view.ts';
 import { type Factories, type Resources, Table } from './adapters/raw/table.ts';
-import type { Place, RawOptions, RawView } from './adapters/raw/types.ts';
-import { GlWay, type WebGL2Recipe } from './adapters/raw/webgl2-backend.ts';
+import type { Placement, RawOptions, RawView } from './adapters/raw/types.ts';
+import { WebGL2Backend, type WebGL2Recipe } from './adapters/raw/webgl2-backend.ts';
 
 export { type Factory, type MadeBy, once, type Table } from './adapters/raw/table.ts';
 export type { AppState, Cause, Change, Frameloop, Quality, State, View, ViewOptions } from './view/types.ts';
@@ -16,11 +16,13 @@ export interface WebGL2Options<Given extends Resources<Gl>> extends RawOptions, 
 }
 
 /** A WebGL 2 view that is made again from its table after a loss. */
-export function revive<Given extends Resources<Gl> = Factories<Gl>>(options: WebGL2Options<Given> & Place): RawView {
-  const ways: Way[] = [new GlWay(options)];
+export function revive<Given extends Resources<Gl> = Factories<Gl>>(
+  options: WebGL2Options<Given> & Placement,
+): RawView {
+  const backends: Backend[] = [new WebGL2Backend(options)];
   checkFallback(options.fallback, ['canvas2d']);
-  if (options.fallback?.canvas2d) ways.push(new Canvas2dWay(options.fallback.canvas2d));
-  return startView('webgl2', options, ways);
+  if (options.fallback?.canvas2d) backends.push(new Canvas2DBackend(options.fallback.canvas2d));
+  return startView('webgl2', options, backends);
 }
 
 /** An empty table to `add` factories to. */

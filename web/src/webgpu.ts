@@ -1,10 +1,10 @@
-import type { Way } from './adapters/raw/backend.ts';
-import { Canvas2dWay, type Draw2D } from './adapters/raw/canvas2d-backend.ts';
+import type { Backend } from './adapters/raw/backend.ts';
+import { Canvas2DBackend, type Draw2D } from './adapters/raw/canvas2d-backend.ts';
 import { checkFallback, startView } from './adapters/raw/raw-view.ts';
 import { type Factories, type Resources, Table } from './adapters/raw/table.ts';
-import type { Place, RawOptions, RawView } from './adapters/raw/types.ts';
-import { GlWay, type WebGL2Recipe } from './adapters/raw/webgl2-backend.ts';
-import { type Gpu, GpuWay, type WebGPURecipe } from './adapters/raw/webgpu-backend.ts';
+import type { Placement, RawOptions, RawView } from './adapters/raw/types.ts';
+import { WebGL2Backend, type WebGL2Recipe } from './adapters/raw/webgl2-backend.ts';
+import { type Gpu, WebGPUBackend, type WebGPURecipe } from './adapters/raw/webgpu-backend.ts';
 
 export { type Factory, type MadeBy, once, type Table } from './adapters/raw/table.ts';
 export type { AppState, Cause, Change, Frameloop, Quality, State, View, ViewOptions } from './view/types.ts';
@@ -21,13 +21,13 @@ export interface WebGPUOptions<Given extends Resources<Gpu>, GivenGl extends Res
 
 /** A WebGPU view that is made again from its table, on a new device, after a loss. */
 export function revive<Given extends Resources<Gpu> = Factories<Gpu>, GivenGl extends Resources<Gl> = Factories<Gl>>(
-  options: WebGPUOptions<Given, GivenGl> & Place,
+  options: WebGPUOptions<Given, GivenGl> & Placement,
 ): RawView {
-  const ways: Way[] = [new GpuWay(options)];
+  const backends: Backend[] = [new WebGPUBackend(options)];
   checkFallback(options.fallback, ['webgl2', 'canvas2d']);
-  if (options.fallback?.webgl2) ways.push(new GlWay(options.fallback.webgl2));
-  if (options.fallback?.canvas2d) ways.push(new Canvas2dWay(options.fallback.canvas2d));
-  return startView('webgpu', options, ways);
+  if (options.fallback?.webgl2) backends.push(new WebGL2Backend(options.fallback.webgl2));
+  if (options.fallback?.canvas2d) backends.push(new Canvas2DBackend(options.fallback.canvas2d));
+  return startView('webgpu', options, backends);
 }
 
 /** An empty table to `add` factories to. */

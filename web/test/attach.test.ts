@@ -6,7 +6,7 @@ import { attached, drag, POSTER_TOLERANCE, painted } from './shop-page.ts';
 const open = useBrowser();
 
 test.each(['three', 'three-r160'])(
-  '%s: a real crash is mended in place, unheard by the engine, and posters go on',
+  '%s: a real crash is recovered in place, unheard by the engine, and posters go on',
   async (three) => {
     const t = await open(attached({ esbuild: { alias: { three } } }));
     await t.until('settledAt(17)');
@@ -27,7 +27,7 @@ test.each(['three', 'three-r160'])(
   },
 );
 
-test('a canvas that stays dead gets a fresh one, which keeps to its place in the layout', async () => {
+test('a canvas that stays dead gets a replacement, which keeps to its place in the layout', async () => {
   const body = `<style>canvas { margin: 7px 0 0 11px; border: 3px solid red; border-radius: 9px }</style>
     <div id="scroller" style="height:300px;overflow:auto"><p>Title</p>
     <div id="view" style="width:400px;height:260px;display:flex;justify-content:center;align-items:center;gap:8px">
@@ -56,8 +56,8 @@ test('a canvas that stays dead gets a fresh one, which keeps to its place in the
   await painted(t);
   expect(await t.run('[views[1].canvas.width, views[1].canvas.clientWidth]')).toEqual([200, 200]);
 
-  await t.run('globalThis.fresh = views[1].context; view.dispose(); view.renderer.domElement.remove()');
-  await t.until('fresh.isContextLost() && !document.querySelector("canvas, [data-scenerevive]")');
+  await t.run('globalThis.replacement = views[1].context; view.dispose(); view.renderer.domElement.remove()');
+  await t.until('replacement.isContextLost() && !document.querySelector("canvas, [data-scenerevive]")');
 });
 
 test('attach says what is wrong with its arguments', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DESKTOP_SLOTS } from '../src/gpu/context-pool.ts';
+import { DESKTOP_CONTEXTS } from '../src/gpu/context-pool.ts';
 import { expectSamePicture, useBrowser } from './harness.ts';
 import { POSTER_TOLERANCE, PROBE } from './shop-page.ts';
 
@@ -15,28 +15,31 @@ const LIST = {
     globalThis.all = containers.map((container) => revive({ container, createRenderer, build: shop, frameloop: 'demand' }));
     globalThis.count = (state) => views.filter((view) => view.state === state && (view.settled || view.posterShown)).length;`,
 };
-const STEADY = `count('READY') === ${DESKTOP_SLOTS} && count('BLOCKED') === ${20 - DESKTOP_SLOTS}`;
+const STEADY = `count('READY') === ${DESKTOP_CONTEXTS} && count('BLOCKED') === ${20 - DESKTOP_CONTEXTS}`;
 
-test('of 20 views those in sight are live, the rest show posters, and none evicts another', async () => {
+test('of 20 views those in the viewport are live, the rest show posters, and none evicts another', async () => {
   const t = await open(LIST);
   await t.until(`builds === 20 && ${STEADY}`, 60_000);
   expect(await t.run('views.slice(0, 3).map((view) => view.state)')).toEqual(['READY', 'READY', 'READY']);
   expect(await t.run('views.every((view) => view.posterShown === (view.state === "BLOCKED"))')).toBe(true);
   const first = await t.livePicture('#v0');
 
-  const parked = await t.run('views.findIndex((view, index) => index > 3 && view.state === "BLOCKED")');
-  await t.run(`sceneRecovery.setVisible(false); v${parked}.scrollIntoView()`);
-  expectSamePicture(await t.picture(`#v${parked}`), first, POSTER_TOLERANCE);
+  const blocked = await t.run('views.findIndex((view, index) => index > 3 && view.state === "BLOCKED")');
+  await t.run(`sceneRecovery.setVisible(false); v${blocked}.scrollIntoView()`);
+  expectSamePicture(await t.picture(`#v${blocked}`), first, POSTER_TOLERANCE);
   await t.run('sceneRecovery.setVisible(true)');
-  await t.until(`views[${parked}].state === 'READY' && ${STEADY}`);
-  expectSamePicture(await t.livePicture(`#v${parked}`), first);
+  await t.until(`views[${blocked}].state === 'READY' && ${STEADY}`);
+  expectSamePicture(await t.livePicture(`#v${blocked}`), first);
   expect(await t.run('trail.filter((step) => step.startsWith("LOST")).length')).toBe(0);
 
   await t.run('trail.length = 0');
   await t.crashGpu();
-  await t.until(`trail.length > ${DESKTOP_SLOTS} && ${STEADY}`, 60_000);
-  expectSamePicture(await t.livePicture(`#v${parked}`), first);
-  expect(await t.run('[trail.filter((step) => step.startsWith("LOST")).length, builds]')).toEqual([DESKTOP_SLOTS, 20]);
+  await t.until(`trail.length > ${DESKTOP_CONTEXTS} && ${STEADY}`, 60_000);
+  expectSamePicture(await t.livePicture(`#v${blocked}`), first);
+  expect(await t.run('[trail.filter((step) => step.startsWith("LOST")).length, builds]')).toEqual([
+    DESKTOP_CONTEXTS,
+    20,
+  ]);
 });
 
 test('views that other code evicts come back, and then stay', async () => {

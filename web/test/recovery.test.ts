@@ -1,10 +1,11 @@
-// The state machine alone, with a scripted driver and a clock that the test winds.
+// The state machine alone, with a scripted driver and a clock that the test advances.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { STATES } from '../src/generated/wire.ts';
+import type { Change } from '../src/recovery/change.ts';
 import type { Epoch } from '../src/recovery/epoch.ts';
-import { BLOCKED_LIMIT_MS, Recovery, STATES } from '../src/recovery/recovery.ts';
-import { Setback } from '../src/recovery/recovery-error.ts';
-import type { Change } from '../src/view/types.ts';
+import { BLOCKED_LIMIT_MS, Recovery } from '../src/recovery/recovery.ts';
+import { RecoveryError } from '../src/recovery/recovery-error.ts';
 
 const flush = () => new Promise((resolve) => setImmediate(resolve));
 
@@ -27,7 +28,7 @@ class World {
         this.asked++;
         if (this.hidden) this.faults.push('took a context while hidden');
         if (this.context) this.faults.push('held two contexts');
-        if (this.refusing) throw new Setback('no-context', 'refused');
+        if (this.refusing) throw new RecoveryError('no-context', 'refused');
         this.context = { dead: false };
       },
       upload: (epoch) => {
@@ -42,18 +43,18 @@ class World {
         this.drawnIn = epoch.id;
         return {};
       },
-      dead: () => this.context?.dead ?? false,
+      contextIsDead: () => this.context?.dead ?? false,
       quiesce: () => {
         this.context = undefined;
       },
-      applyRemedy: () => {},
+      prepareRestart: () => {},
     },
     {
       now: () => this.now,
       delay: (ms) => this.delay(ms),
       painted: this.delay(16, true),
-      obstacle: () => (this.hidden ? 'hidden' : undefined),
-      announce: (change) => {
+      requestContext: () => (this.hidden ? 'hidden' : undefined),
+      onChange: (change) => {
         if (change.callbackEpoch === undefined && change.state === 'READY' && this.drawnIn !== change.epoch) {
           this.faults.push('READY with no frame');
         }
@@ -67,7 +68,7 @@ class World {
   );
 
   get state() {
-    return this.recovery.place.state;
+    return this.recovery.status.state;
   }
 
   delay(leftMs: number, evenHidden = false) {
@@ -127,10 +128,10 @@ const EVENTS: Record<string, (world: World, n: number) => unknown> = {
   finishNewest: (world) => world.finish(world.pending.length - 1),
   time: (world, n) => world.pass(n * 40),
   throw: (world, n) => world.finish(n, new Error('app')),
-  doubt: (world, n) => world.finish(n, new Setback('ledger-doubt', 'texture', {})),
-  lose: (world) => world.recovery.lose('context-lost'),
+  missingContent: (world, n) => world.finish(n, new RecoveryError('ledger-doubt', 'texture', {})),
+  lose: (world) => world.recovery.contextLost('context-lost'),
   dieSilently: (world) => world.context && Object.assign(world.context, { dead: true }),
-  park: (world) => world.recovery.park(),
+  yieldContext: (world) => world.recovery.yieldContext(),
   retry: (world) => world.recovery.retry(),
   restart: (world) => world.recovery.restart('retry', {}),
   visibility: (world, n) => world.show(n % 3 > 0),
@@ -175,7 +176,7 @@ test('under any schedule a view only moves on, commits once an epoch, counts eac
 test('BLOCKED outlasts the two-minute block at a steady pace, counts visible time only, then fails', async () => {
   const world = await World.ready();
   world.refusing = true;
-  world.recovery.lose('context-lost');
+  world.recovery.contextLost('context-lost');
   for (let second = 0; second < 130; second++) await world.pass(1000);
   world.show(false);
   await world.pass(3_600_000);
@@ -183,22 +184,22 @@ test('BLOCKED outlasts the two-minute block at a steady pace, counts visible tim
   expect(world.state).toBe('BLOCKED');
   expect(world.asked).toBeGreaterThan(120);
   await world.runWithoutFaults();
-  expect(world.recovery.place).toMatchObject({ state: 'FAILED', cause: 'no-context', epoch: 18 });
+  expect(world.recovery.status).toMatchObject({ state: 'FAILED', cause: 'no-context', epoch: 18 });
   expect(world.asked).toBeLessThan(BLOCKED_LIMIT_MS / 1000 + 10);
 });
 
 test('restoreMs runs from the first lost event of an outage', async () => {
   const world = await World.ready();
   const lostAt = world.now;
-  world.recovery.lose('context-lost');
+  world.recovery.contextLost('context-lost');
   await world.pass(100);
-  world.recovery.lose('context-lost');
+  world.recovery.contextLost('context-lost');
   await world.pass(100);
   while (world.pending.length > 0) {
     world.finish(0);
     await flush();
   }
-  expect(world.recovery.place).toMatchObject({ state: 'READY', epoch: 19, restoreMs: world.now - lostAt });
+  expect(world.recovery.status).toMatchObject({ state: 'READY', epoch: 19, restoreMs: world.now - lostAt });
 });
 
 test.each([
@@ -208,18 +209,18 @@ test.each([
   const world = await World.ready();
   let losses = 0;
   for (; world.state !== 'FAILED' && losses <= mostLosses; losses++) {
-    world.recovery.lose('context-lost');
+    world.recovery.contextLost('context-lost');
     if (reachesReady) await world.runWithoutFaults();
   }
-  expect(world.recovery.place.cause).toBe('repeated-loss');
+  expect(world.recovery.status.cause).toBe('repeated-loss');
 });
 
-test('losses with a healthy spell between them never add up', async () => {
+test('losses that are far apart never add up', async () => {
   const world = await World.ready();
   for (let loss = 0; loss < 100; loss++) {
     await world.pass(5000);
-    world.recovery.lose('context-lost');
+    world.recovery.contextLost('context-lost');
     await world.runWithoutFaults();
   }
-  expect(world.recovery.place).toMatchObject({ state: 'READY', epoch: 117 });
+  expect(world.recovery.status).toMatchObject({ state: 'READY', epoch: 117 });
 });

@@ -28,6 +28,7 @@ describe.each(['three', 'three-r160'])('with %s', (three) => {
     expect(ready).toMatchObject({ selected: 'left', step: 'fresh-canvas', resources: { objects: 4, materials: 4 } });
     expect(ready.restoreMs).toBeGreaterThan(0);
     expect(await t.run('[builds, view.renderer === renderer]')).toEqual([1, true]);
+    expect(await t.run('["adapter", "contextLost", "discardScene"].filter((name) => name in view)')).toEqual([]);
 
     await t.page.mouse.dblclick(160, 120);
     expect(await t.run('view.selected')).toBe('middle');
@@ -92,12 +93,12 @@ test('leaving in the middle of a recovery commits nothing and leaves nothing; a 
   await t.until('settledAt(17)');
   await t.run(`view.on('state', (state) => {
     if (state !== 'RESTORING') return;
-    globalThis.fresh = views[0].context;
+    globalThis.replacement = views[0].context;
     queueMicrotask(sceneRecovery.dispose);
   }); lose()`);
   await t.until('at("RELEASED", 18)');
   await painted(t);
-  expect(await t.run('[trail.includes("READY@18"), fresh.isContextLost(), views[0].ledgerBytes]')).toEqual([
+  expect(await t.run('[trail.includes("READY@18"), replacement.isContextLost(), views[0].ledgerBytes]')).toEqual([
     false,
     true,
     0,
@@ -135,7 +136,7 @@ test('with no context the poster shows from the lost event on, and a resize mean
   expectSamePicture(recovered, await t.livePicture());
 });
 
-test('the first canvas answers for the fresh one in the task of READY', async () => {
+test('reads of the original canvas are forwarded to the replacement in the task of READY', async () => {
   const t = await open(revived());
   await t.until('settledAt(17)');
   const read = await t.run(`new Promise((done) => {
@@ -229,7 +230,7 @@ test('a new quality builds again and keeps camera and selection; a failed build 
 test.each([
   ['is missing', 'delete globalThis.RecoveryBridge'],
   ['throws', 'for (const name in RecoveryBridge) RecoveryBridge[name] = () => { throw Error("denied") }'],
-  ['talks nonsense', 'for (const name in RecoveryBridge) RecoveryBridge[name] = () => \'{"accepted":true}\''],
+  ['gives bad answers', 'for (const name in RecoveryBridge) RecoveryBridge[name] = () => \'{"accepted":true}\''],
 ])('a view recovers when the bridge %s', async (_, script) => {
   const t = await open(revived('', { before: [script] }));
   await t.until('settledAt(1)');

@@ -9,8 +9,8 @@ const failedChecks = (evidence) => evidence.checks.filter(({ ok }) => !ok).map((
 const HAND_MADE = `
   import { testing } from 'scenerevive/testing';
   const listeners = new Set();
-  const surface = document.getElementById('view').appendChild(document.createElement('canvas'));
-  const view = { kind: 'hand-made', taskId: null, state: 'LOADING', epoch: 1, surface, canvas: surface, settled: true,
+  const originalCanvas = document.getElementById('view').appendChild(document.createElement('canvas'));
+  const view = { kind: 'hand-made', taskId: null, state: 'LOADING', epoch: 1, originalCanvas, canvas: originalCanvas, settled: true,
     observe: (listener) => (listeners.add(listener), () => listeners.delete(listener)) };
   const say = (state, more) => { view.state = state; for (const hear of listeners) hear({ state, epoch: view.epoch, ...more }); };
   globalThis.mistake = () => {};
@@ -20,7 +20,7 @@ const HAND_MADE = `
     view.canvas.addEventListener('webglcontextlost', () => {
       view.epoch++;
       say('LOST');
-      if (view.canvas !== surface) view.canvas.remove();
+      if (view.canvas !== originalCanvas) view.canvas.remove();
       view.canvas = document.body.appendChild(document.createElement('canvas'));
       start();
       mistake({ old: gl, oldTexture: texture, gl: view.context, say });

@@ -1,35 +1,50 @@
-import { Stage } from '../dom/canvas-stack.ts';
-import { GlCanvas } from '../gpu/webgl-context-manager.ts';
+import { CanvasStack } from '../dom/canvas-stack.ts';
+import { pageGlobal } from '../dom/page-global.ts';
+import type { GuardedContext } from '../gpu/guard-registry.ts';
+import { WebGLContextManager } from '../gpu/webgl-context-manager.ts';
 import type { Epoch } from '../recovery/epoch.ts';
-import type { Adapter, Host } from '../view/adapter.ts';
-import type { GuardedContext } from '../view/page.ts';
-import { LedgerContext, type LedgerOwner } from './ledger-context.ts';
+import type { Adapter, AdapterHost } from '../view/adapter.ts';
+import { LedgerContext, type LedgerContextOptions } from './ledger-context.ts';
 
-/** The canvas side of a guarded context. It outlives a view, since the app may attach again. */
-export function canvasOf(guarded: GuardedContext): GlCanvas {
-  guarded.canvas ??= new GlCanvas(new Stage(guarded.real.canvas as HTMLCanvasElement), guarded.real, guarded.options);
-  return guarded.canvas;
+/** A manager outlives its view while a replacement shows the picture, since the app may attach again. */
+const managers = pageGlobal('context-managers', () => new WeakMap<GuardedContext, WebGLContextManager>());
+
+export function managerOf(guarded: GuardedContext): WebGLContextManager {
+  const { native, options } = guarded;
+  const manager =
+    managers().get(guarded) ??
+    new WebGLContextManager(new CanvasStack(native.canvas as HTMLCanvasElement), native, options);
+  managers().set(guarded, manager);
+  return manager;
+}
+
+export function hasView(guarded: GuardedContext): boolean {
+  return managers().get(guarded)?.listener !== undefined;
 }
 
 /** The adapter for a context that the app made and draws to in its own loop: the base of `attach` and `watch`. */
-export class Guest implements Adapter {
-  readonly kind: string = 'watch';
+export abstract class ExternalContextAdapter implements Adapter {
+  abstract readonly kind: string;
   readonly #guarded: GuardedContext;
   readonly #gpu: LedgerContext;
 
-  constructor(host: Host, guarded: GuardedContext, owner: Pick<LedgerOwner, 'setback' | 'wanted'>) {
+  constructor(
+    host: AdapterHost,
+    guarded: GuardedContext,
+    options: Pick<LedgerContextOptions, 'restoreError' | 'handlesLoss'>,
+  ) {
     this.#guarded = guarded;
-    const canvas = canvasOf(guarded);
-    canvas.stage.onDetached = undefined;
-    this.#gpu = new LedgerContext(host, guarded.ledger, canvas, {
-      ...owner,
+    const manager = managerOf(guarded);
+    manager.canvases.onDetached = undefined;
+    this.#gpu = new LedgerContext(host, guarded.ledger, manager, {
+      ...options,
       inPlace: true,
-      drawn: () => host.drawn(),
+      frameDrawn: () => host.frameDrawn(),
     });
   }
 
   get context(): WebGL2RenderingContext | null {
-    return this.#gpu.canvas.gl;
+    return this.#gpu.manager.gl;
   }
 
   get settled(): boolean {
@@ -48,40 +63,40 @@ export class Guest implements Adapter {
     return this.#gpu.upload(epoch);
   }
 
-  confirm(): void {
-    this.#gpu.vouch();
-    this.#gpu.canvas.confirm();
+  verifyFrame(): void {
+    this.#gpu.assertComplete();
+    this.#gpu.manager.verifyFrame();
   }
 
-  dead(): boolean {
-    return this.#gpu.canvas.dead();
+  contextIsDead(): boolean {
+    return this.#gpu.manager.contextIsDead();
   }
 
   quiesce(lost: boolean): void {
     this.#gpu.quiesce(lost);
   }
 
-  dispose(leaving: boolean): void {
-    const { canvas, ledger } = this.#gpu;
-    const { stage } = canvas;
-    if (leaving) {
+  dispose(pageLeaving: boolean): void {
+    const { manager, ledger } = this.#gpu;
+    const { canvases } = manager;
+    if (pageLeaving) {
       this.#gpu.dispose();
-      stage.clear();
+      canvases.clear();
       return;
     }
-    this.#gpu.disown();
-    if (canvas.gl === this.#guarded.real && ledger.real) {
-      canvas.detach();
-      stage.clear();
-      this.#guarded.canvas = undefined;
+    this.#gpu.detach();
+    if (manager.gl === this.#guarded.native && ledger.real) {
+      manager.detach();
+      canvases.clear();
+      managers().delete(this.#guarded);
       return;
     }
-    // The app goes on drawing, and only what lies over its canvas can show that. It stays while the canvas does.
-    if (ledger.real) stage.uncover();
-    stage.onDetached = (): void => {
+    // The app goes on drawing, and only the replacement can show that. It stays while the original does.
+    if (ledger.real) canvases.hidePoster();
+    canvases.onDetached = (): void => {
       this.#gpu.quiesce(false);
-      stage.clear();
+      canvases.clear();
     };
-    if (!stage.surface.isConnected) stage.onDetached();
+    if (!canvases.original.isConnected) canvases.onDetached();
   }
 }

@@ -1,14 +1,14 @@
-import type { GlCanvas, LossListener } from '../gpu/webgl-context-manager.ts';
+import type { Cause } from '../generated/wire.ts';
+import type { LossListener, WebGLContextManager } from '../gpu/webgl-context-manager.ts';
 import type { Ledger } from '../ledger/index.ts';
 import type { Epoch } from '../recovery/epoch.ts';
-import { reasonOf, Setback } from '../recovery/recovery-error.ts';
-import type { Host } from '../view/adapter.ts';
-import type { Cause } from '../view/types.ts';
+import { causeOf, RecoveryError } from '../recovery/recovery-error.ts';
+import type { AdapterHost } from '../view/adapter.ts';
 
-export interface LedgerOwner extends Omit<LossListener, 'lost'> {
-  drawn?(): void;
+export interface LedgerContextOptions extends Omit<LossListener, 'contextLost'> {
+  frameDrawn?(): void;
   /** What it means for this view that the ledger cannot bring the picture back. */
-  setback(cause: Cause, detail: string): Setback;
+  restoreError(cause: Cause, detail: string): RecoveryError;
 }
 
 /** Ledgers that have been through a restore. Before one, every resource has its content, whatever the ledger lacks. */
@@ -17,71 +17,72 @@ const restored = new WeakSet<Ledger>();
 /** A ledger and the contexts under it: the part that `revive`, `attach` and `watch` share. */
 export class LedgerContext {
   readonly ledger: Ledger;
-  readonly canvas: GlCanvas;
-  readonly #host: Host;
-  readonly #owner: LedgerOwner;
+  readonly manager: WebGLContextManager;
+  readonly #host: AdapterHost;
+  readonly #options: LedgerContextOptions;
   readonly #unadopt: () => void;
 
-  constructor(host: Host, ledger: Ledger, canvas: GlCanvas, owner: LedgerOwner) {
+  constructor(host: AdapterHost, ledger: Ledger, manager: WebGLContextManager, options: LedgerContextOptions) {
     this.ledger = ledger;
-    this.canvas = canvas;
+    this.manager = manager;
     this.#host = host;
-    this.#owner = owner;
-    canvas.listener = { inPlace: owner.inPlace, wanted: owner.wanted, lost: () => host.lost('context-lost') };
+    this.#options = options;
+    const { inPlace, handlesLoss } = options;
+    manager.listener = { inPlace, handlesLoss, contextLost: () => host.contextLost('context-lost') };
     this.#unadopt = ledger.adopt({
-      drawn: () => this.#drawn(),
+      drawn: () => this.#frameDrawn(),
       withheld: () => host.withheld(),
       stale: () => host.invalidate(),
-      spoiled: (why) => host.stumble(new Setback('ledger-doubt', why, { keepScene: true })),
+      spoiled: (why) => host.reportError(new RecoveryError('ledger-doubt', why, { keepScene: true })),
     });
   }
 
   async open(epoch: Epoch): Promise<void> {
-    if (this.canvas.gl?.isContextLost()) this.ledger.suspend();
-    const step = await this.canvas.open(epoch);
-    if (step) this.#host.mended(step);
+    if (this.manager.gl?.isContextLost()) this.ledger.suspend();
+    const step = await this.manager.open(epoch);
+    if (step) this.#host.recordStep(step);
   }
 
   async upload(epoch: Epoch): Promise<void> {
-    const { gl } = this.canvas;
+    const { gl } = this.manager;
     if (!gl || this.ledger.real === gl) return;
     restored.add(this.ledger);
     try {
       await epoch.fence(this.ledger.restore(gl, epoch.signal));
     } catch (error) {
-      throw this.#owner.setback(reasonOf(error) ?? 'ledger-doubt', (error as Error).message);
+      throw this.#options.restoreError(causeOf(error) ?? 'ledger-doubt', (error as Error).message);
     }
   }
 
   /** Throws if a frame used a resource that did not come back. */
-  vouch(): void {
-    const doubt = restored.has(this.ledger) && this.ledger.doubt;
-    if (doubt) throw this.#owner.setback('ledger-doubt', doubt);
+  assertComplete(): void {
+    const missing = restored.has(this.ledger) && this.ledger.doubt;
+    if (missing) throw this.#options.restoreError('ledger-doubt', missing);
   }
 
   quiesce(lost: boolean): void {
     this.ledger.suspend();
-    this.canvas.quiesce(lost);
+    this.manager.quiesce(lost);
   }
 
   /** Leaves ledger and context to the engine. */
-  disown(): void {
-    this.canvas.listener = undefined;
+  detach(): void {
+    this.manager.listener = undefined;
     this.#unadopt();
   }
 
   dispose(): void {
-    this.disown();
+    this.detach();
     this.ledger.dispose();
-    this.canvas.dispose();
+    this.manager.dispose();
   }
 
-  #drawn(): void {
+  #frameDrawn(): void {
     try {
-      this.vouch();
-      this.#owner.drawn?.();
+      this.assertComplete();
+      this.#options.frameDrawn?.();
     } catch (error) {
-      this.#host.stumble(error);
+      this.#host.reportError(error);
     }
   }
 }

@@ -1,32 +1,43 @@
-// Once a fresh canvas shows the picture, the app still holds the first. Here the first is made to answer for it.
-import { page } from '../view/page.ts';
+// While a replacement shows the picture, the app still holds the original. Reads of the original are sent on.
+import { pageGlobal } from './page-global.ts';
 
 const READERS = ['toDataURL', 'toBlob', 'captureStream'] as const;
 const SIZES = ['width', 'height'] as const;
 
+const forwarding = pageGlobal('forwarding', () => ({
+  replacements: new WeakMap<object, HTMLCanvasElement>(),
+  imageSourcesPatched: false,
+}));
+
+export function replacementOf(original: object): HTMLCanvasElement | undefined {
+  return forwarding().replacements.get(original);
+}
+
 /** Returns the undo. */
-export function forward(first: HTMLCanvasElement, fresh: HTMLCanvasElement): () => void {
+export function forward(original: HTMLCanvasElement, replacement: HTMLCanvasElement): () => void {
   const native = HTMLCanvasElement.prototype;
-  const standIns = page().standIns ?? forwardImageSources();
-  standIns.set(first, fresh);
+  const { replacements } = forwarding();
+  patchImageSources();
+  replacements.set(original, replacement);
   for (const name of READERS) {
-    Object.defineProperty(first, name, { configurable: true, writable: true, value: fresh[name].bind(fresh) });
+    const value = replacement[name].bind(replacement);
+    Object.defineProperty(original, name, { configurable: true, writable: true, value });
   }
   // An engine draws right after it sets the size, so an observer would be too late.
   for (const name of SIZES) {
-    Object.defineProperty(first, name, {
+    Object.defineProperty(original, name, {
       configurable: true,
-      get: () => Reflect.get(native, name, first),
+      get: () => Reflect.get(native, name, original),
       set: (value: number) => {
-        Reflect.set(native, name, value, first);
-        fresh[name] = first[name];
+        Reflect.set(native, name, value, original);
+        replacement[name] = original[name];
       },
     });
   }
-  copySize(first, fresh);
+  copySize(original, replacement);
   return () => {
-    standIns.delete(first);
-    for (const name of [...READERS, ...SIZES]) Reflect.deleteProperty(first, name);
+    replacements.delete(original);
+    for (const name of [...READERS, ...SIZES]) Reflect.deleteProperty(original, name);
   };
 }
 
@@ -38,15 +49,15 @@ export function copySize(from: HTMLCanvasElement, to: HTMLCanvasElement): void {
 }
 
 /** Patched at the first need, so that a page where nothing fails runs on the browser's own functions. */
-function forwardImageSources(): WeakMap<object, HTMLCanvasElement> {
-  const standIns = new WeakMap<object, HTMLCanvasElement>();
-  page().standIns = standIns;
+function patchImageSources(): void {
+  if (forwarding().imageSourcesPatched) return;
+  forwarding().imageSourcesPatched = true;
   const patch = (owner: object, name: string): void => {
     const handler: ProxyHandler<(...args: object[]) => unknown> = {
       apply: (native, self, args: object[]) =>
         native.apply(
           self,
-          args.map((arg) => standIns.get(arg) ?? arg),
+          args.map((arg) => replacementOf(arg) ?? arg),
         ),
     };
     Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), handler));
@@ -56,5 +67,4 @@ function forwardImageSources(): WeakMap<object, HTMLCanvasElement> {
     patch(prototype, 'drawImage');
     patch(prototype, 'createPattern');
   }
-  return standIns;
 }

@@ -6,77 +6,77 @@ const MESSAGE = 'display:grid;place-items:center;text-align:center;font:14px san
 const FADE_MS = 200;
 
 /**
- * What the user sees of a view. The first canvas keeps its place and takes all input; a fresh canvas, the poster or
- * a message lie over it as needed.
+ * The elements that show a view. The original canvas keeps its place in the layout and takes all input. A
+ * replacement canvas lies over it as needed, and over both the poster or a message.
  */
-export class Stage {
+export class CanvasStack {
   readonly #message = document.createElement('div');
-  #surface: HTMLCanvasElement;
+  #original: HTMLCanvasElement;
   #overlay: Overlay;
-  #fresh: HTMLCanvasElement | undefined;
+  #replacement: HTMLCanvasElement | undefined;
   #unforward: (() => void) | undefined;
   #poster: HTMLImageElement | undefined;
-  #covered = false;
+  #canvasHidden = false;
   #fade: Animation | undefined;
   #appObjectPosition: string | undefined;
-  #used = false;
-  /** Called when the app has taken the first canvas out of the document. */
+  #originalUsed = false;
+  /** Called when the app has taken the original out of the document. */
   onDetached: (() => void) | undefined;
 
-  constructor(surface: HTMLCanvasElement) {
-    this.#surface = surface;
+  constructor(original: HTMLCanvasElement) {
+    this.#original = original;
     this.#overlay = this.#createOverlay();
     this.#message.style.cssText = FILL + MESSAGE;
     this.#message.role = 'status';
   }
 
-  /** A stage for a view that owns its canvas. The frame fills the container. */
-  static within(container: HTMLElement): { stage: Stage; frame: HTMLElement } {
+  /** For a view that makes its own canvas, in a box that fills the container. */
+  static within(container: HTMLElement): { canvases: CanvasStack; box: HTMLElement } {
     if (container?.nodeType !== Node.ELEMENT_NODE) throw new TypeError('SceneRevive: `container` must be an element');
-    const frame = document.createElement('div');
-    frame.dataset.scenerevive = 'view';
-    frame.style.cssText = 'position:relative;width:100%;height:100%';
-    const canvas = frame.appendChild(fillingCanvas());
+    const box = document.createElement('div');
+    box.dataset.scenerevive = 'view';
+    box.style.cssText = 'position:relative;width:100%;height:100%';
+    const canvas = box.appendChild(fillingCanvas());
     // First, so that the app's own buttons in the container are painted over it.
-    container.prepend(frame);
-    return { stage: new Stage(canvas), frame };
+    container.prepend(box);
+    return { canvases: new CanvasStack(canvas), box };
   }
 
-  get surface(): HTMLCanvasElement {
-    return this.#surface;
+  get original(): HTMLCanvasElement {
+    return this.#original;
   }
 
   /** The canvas that the picture is drawn on. */
-  get canvas(): HTMLCanvasElement {
-    return this.#fresh ?? this.#surface;
+  get current(): HTMLCanvasElement {
+    return this.#replacement ?? this.#original;
   }
 
   get posterShown(): boolean {
     return this.#poster?.isConnected ?? false;
   }
 
-  /** A first canvas that has had no context, for an engine that starts from nothing. */
-  newSurface(): HTMLCanvasElement {
-    if (this.#used) {
-      const old = this.#surface;
-      this.setFresh(undefined);
+  /** An original that has had no context, for an engine that starts from nothing. */
+  renewOriginal(): HTMLCanvasElement {
+    if (this.#originalUsed) {
+      const old = this.#original;
+      this.setReplacement(undefined);
       this.#overlay.hide();
-      this.#surface = fillingCanvas();
-      copySize(old, this.#surface);
-      old.replaceWith(this.#surface);
+      this.#original = fillingCanvas();
+      copySize(old, this.#original);
+      old.replaceWith(this.#original);
       this.#appObjectPosition = undefined;
       this.#overlay = this.#createOverlay();
       this.#arrange();
     }
-    this.#used = true;
-    return this.#surface;
+    this.#originalUsed = true;
+    return this.#original;
   }
 
-  /** Lays a canvas over the first, which answers for it from now on. */
-  setFresh(canvas: HTMLCanvasElement | undefined): void {
+  /** Lays a canvas over the original, and forwards reads of the original to it. */
+  setReplacement(canvas: HTMLCanvasElement | undefined): void {
     this.#unforward?.();
-    this.#fresh = canvas;
-    this.#unforward = canvas && forward(this.#surface, canvas);
+    this.#replacement = canvas;
+    this.#unforward = canvas && forward(this.#original, canvas);
     if (canvas) canvas.style.cssText = `${FILL}image-rendering:inherit`;
     this.#arrange();
   }
@@ -85,60 +85,60 @@ export class Stage {
     image.style.cssText = `${FILL}object-fit:cover`;
     image.dataset.scenerevive = 'poster';
     this.#poster = image;
-    if (this.#covered) this.#arrange();
+    if (this.#canvasHidden) this.#arrange();
   }
 
-  /** Hides the canvas behind the poster, or behind the message if there is none. */
-  cover(message: string): void {
+  /** Hides the canvas behind the poster, or behind the message if there is no poster. */
+  showPoster(message = ''): void {
     this.#fade?.cancel();
     this.#fade = undefined;
-    this.#covered = true;
+    this.#canvasHidden = true;
     this.#message.textContent = message;
     this.#arrange();
   }
 
-  uncover(fade = false): void {
-    this.#covered = false;
+  hidePoster(fade = false): void {
+    this.#canvasHidden = false;
     if (fade && this.posterShown) {
       this.#fade = this.#poster?.animate({ opacity: [1, 0] }, FADE_MS);
-      if (this.#fade) this.#fade.onfinish = (): void => this.uncover();
+      if (this.#fade) this.#fade.onfinish = (): void => this.hidePoster();
     } else {
       this.#fade = undefined;
     }
     this.#arrange();
   }
 
-  /** Leaves the first canvas as the app made it. */
+  /** Leaves the original as the app made it. */
   clear(): void {
     this.#poster = undefined;
-    this.setFresh(undefined);
-    this.uncover();
+    this.setReplacement(undefined);
+    this.hidePoster();
   }
 
   #createOverlay(): Overlay {
-    return new Overlay(this.#surface, () => {
-      if (this.#fresh) copySize(this.#surface, this.#fresh);
-      if (!this.#surface.isConnected) this.onDetached?.();
+    return new Overlay(this.#original, () => {
+      if (this.#replacement) copySize(this.#original, this.#replacement);
+      if (!this.#original.isConnected) this.onDetached?.();
     });
   }
 
   #arrange(): void {
-    const cover = this.#covered || this.#fade ? (this.#poster ?? this.#message) : undefined;
-    const layers = [this.#fresh, cover].filter((layer) => layer !== undefined);
-    const box = this.#overlay.element;
+    const top = this.#canvasHidden || this.#fade ? (this.#poster ?? this.#message) : undefined;
+    const layers = [this.#replacement, top].filter((layer) => layer !== undefined);
+    const overlay = this.#overlay.element;
     // A canvas that stays is not moved: that would cost it a frame.
-    for (const child of [...box.children]) if (!layers.includes(child as HTMLDivElement)) child.remove();
-    if (this.#fresh && !this.#fresh.parentNode) box.prepend(this.#fresh);
-    if (cover && cover.parentNode !== box) box.append(cover);
-    if (this.#fresh) this.#fresh.style.visibility = this.#covered ? 'hidden' : 'inherit';
-    this.#blankSurface(this.#covered || this.#fresh !== undefined);
+    for (const child of [...overlay.children]) if (!layers.includes(child as HTMLDivElement)) child.remove();
+    if (this.#replacement && !this.#replacement.parentNode) overlay.prepend(this.#replacement);
+    if (top && top.parentNode !== overlay) overlay.append(top);
+    if (this.#replacement) this.#replacement.style.visibility = this.#canvasHidden ? 'hidden' : 'inherit';
+    this.#blankOriginal(this.#canvasHidden || this.#replacement !== undefined);
     if (layers.length > 0) this.#overlay.show();
     else this.#overlay.hide();
   }
 
   /** A lost canvas paints itself white. Moving its picture out of its box, unlike opacity, changes no stacking. */
-  #blankSurface(blank: boolean): void {
-    const { style } = this.#surface;
+  #blankOriginal(blank: boolean): void {
+    const { style } = this.#original;
     if (blank) {
       this.#appObjectPosition ??= style.objectPosition;
       style.objectPosition = '-99999px 0';

@@ -1,4 +1,4 @@
-/** What the app's CSS does to its canvas must be done to whatever stands in for it. */
+/** What the app's CSS does to its canvas must be done to whatever is shown in its place. */
 const COPIED_STYLES = [
   'z-index',
   'opacity',
@@ -139,6 +139,15 @@ function staticClippers(canvas: Element): Element[] {
   return clippers;
 }
 
-export function parentOf(node: Element): Element | undefined {
+/** The nearest background colour, for a poster that is stored as a JPEG, which has no transparency. */
+export function backgroundColorBehind(canvas: Element): string {
+  for (let node: Element | undefined = canvas; node; node = parentOf(node)) {
+    const color = getComputedStyle(node).backgroundColor;
+    if (color !== 'rgba(0, 0, 0, 0)') return color;
+  }
+  return '#fff';
+}
+
+function parentOf(node: Element): Element | undefined {
   return node.parentElement ?? (node.getRootNode() as ShadowRoot).host;
 }

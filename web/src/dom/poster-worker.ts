@@ -1,3 +1,5 @@
+import { POSTER_JPEG_MAX_BYTES } from '../generated/wire.ts';
+
 export interface PosterJob {
   id: number;
   bitmap: ImageBitmap;
@@ -30,7 +32,7 @@ const store = async (canvas, backdrop) => {
     context.globalCompositeOperation = 'destination-over';
     for (context.fillStyle of [backdrop, '#fff']) context.fillRect(0, 0, 960, 960);
     const jpeg = await context.canvas.convertToBlob({ type: 'image/jpeg', quality: 0.75 });
-    if (jpeg.size <= 70000) return new FileReaderSync().readAsDataURL(jpeg);
+    if (jpeg.size <= ${POSTER_JPEG_MAX_BYTES}) return new FileReaderSync().readAsDataURL(jpeg);
   }
 };
 const encode = async ({ bitmap, backdrop }) => {

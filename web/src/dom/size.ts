@@ -8,16 +8,16 @@ export interface Size {
   pixelRatio: number;
 }
 
-/** The size of the frame, or undefined while it is out of the layout. */
-export function measure(frame: HTMLElement): Size | undefined {
-  const { clientWidth: width, clientHeight: height } = frame;
+/** The size of the box, or undefined while it is out of the layout. */
+export function measure(box: HTMLElement): Size | undefined {
+  const { clientWidth: width, clientHeight: height } = box;
   return width > 0 && height > 0 ? { width, height, pixelRatio: devicePixelRatio } : undefined;
 }
 
 /** Hears of resizing, rotation and a changed pixel ratio. Returns the undo. */
-export function onResize(frame: HTMLElement, listener: () => void): () => void {
+export function onResize(box: HTMLElement, listener: () => void): () => void {
   const observer = new ResizeObserver(listener);
-  observer.observe(frame);
+  observer.observe(box);
   let ratio: MediaQueryList | undefined;
   const followRatio = (): void => {
     if (ratio) ratio.onchange = null;

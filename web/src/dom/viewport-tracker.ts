@@ -1,43 +1,43 @@
-/** Whether a view is on the screen, and whether the user reached for it last. */
-export class Sight {
-  static #touched: Sight | undefined;
+/** Whether an element is in the viewport, and whether it is the one that the user touched last. */
+export class ViewportTracker {
+  static #lastTouched: ViewportTracker | undefined;
   readonly #element: HTMLElement;
   readonly #onChange: () => void;
   readonly #observer: IntersectionObserver;
-  #inSight: boolean | undefined;
+  #inViewport: boolean | undefined;
 
   constructor(element: HTMLElement, onChange: () => void) {
     this.#element = element;
     this.#onChange = onChange;
     this.#observer = new IntersectionObserver((entries) => {
-      this.#inSight = entries.at(-1)?.isIntersecting;
+      this.#inViewport = entries.at(-1)?.isIntersecting;
       onChange();
     });
     this.#observer.observe(element);
-    element.addEventListener('pointerdown', this.#touch, { capture: true, passive: true });
+    element.addEventListener('pointerdown', this.#onPointerDown, { capture: true, passive: true });
   }
 
-  get inSight(): boolean {
-    if (this.#inSight === undefined) {
+  get inViewport(): boolean {
+    if (this.#inViewport === undefined) {
       // The observer first answers a frame from now, and the first views are choosing contexts already.
       const { top, right, bottom, left } = this.#element.getBoundingClientRect();
-      this.#inSight = bottom > 0 && right > 0 && top < innerHeight && left < innerWidth;
+      this.#inViewport = bottom > 0 && right > 0 && top < innerHeight && left < innerWidth;
     }
-    return this.#inSight;
+    return this.#inViewport;
   }
 
-  get touched(): boolean {
-    return Sight.#touched === this;
+  get touchedLast(): boolean {
+    return ViewportTracker.#lastTouched === this;
   }
 
   dispose(): void {
-    if (this.touched) Sight.#touched = undefined;
+    if (this.touchedLast) ViewportTracker.#lastTouched = undefined;
     this.#observer.disconnect();
-    this.#element.removeEventListener('pointerdown', this.#touch, { capture: true });
+    this.#element.removeEventListener('pointerdown', this.#onPointerDown, { capture: true });
   }
 
-  readonly #touch = (): void => {
-    Sight.#touched = this;
+  readonly #onPointerDown = (): void => {
+    ViewportTracker.#lastTouched = this;
     this.#onChange();
   };
 }

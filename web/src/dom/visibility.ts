@@ -1,10 +1,11 @@
 import type { Wait } from '../recovery/epoch.ts';
+import { pageGlobal } from './page-global.ts';
 
 /** A page that cannot paint must not hold up a recovery. */
 const PAINT_LIMIT_MS = 250;
 
 /** Whether the user can see the page: both the document and the app must say so. */
-export class Visibility {
+class Visibility {
   readonly #listeners = new Set<() => void>();
   #appVisible = true;
 
@@ -65,3 +66,5 @@ export class Visibility {
     for (const listener of [...this.#listeners]) listener();
   };
 }
+
+export const pageVisibility = pageGlobal('visibility', () => new Visibility());

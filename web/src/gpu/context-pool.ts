@@ -1,84 +1,88 @@
-/** Chromium allows 16 contexts, and 8 on phones. The rest are left to the page's other code. */
-export const DESKTOP_SLOTS = 12;
-export const PHONE_SLOTS = 6;
-const ASK_AGAIN_MS = 200;
-const EVICTION_WINDOW_MS = 5000;
-const SQUEEZE_MS = 30_000;
+import { pageGlobal } from '../dom/page-global.ts';
 
-export interface Contender {
+/** Chromium allows 16 contexts, and 8 on phones. The rest are left to the page's other code. */
+export const DESKTOP_CONTEXTS = 12;
+const PHONE_CONTEXTS = 6;
+const RETRY_MS = 200;
+const EVICTION_WINDOW_MS = 5000;
+const SHRUNK_FOR_MS = 30_000;
+
+export interface PoolMember {
   /** The higher takes a context from the lower. */
-  rank(): number;
+  priority(): number;
   /** It would lose nothing by giving its context up now. */
-  parkable(): boolean;
+  canYield(): boolean;
   contextLost(): boolean;
-  park(): void;
+  yieldContext(): void;
+  /** A context may have become free. */
   wake(): void;
 }
 
-/** The page's budget of contexts. It stays below the browser's cap, so that views never evict one another. */
-export class Slots {
-  readonly #contenders = new Set<Contender>();
-  readonly #holders = new Set<Contender>();
-  readonly #size: number;
-  #evictions: number[] = [];
-  #squeeze = { size: 0, until: 0 };
+/** Shares out the page's contexts. It stays below the browser's cap, so that views never evict one another. */
+class ContextPool {
+  readonly #members = new Set<PoolMember>();
+  readonly #holders = new Set<PoolMember>();
+  readonly #capacity: number;
+  #evictedAt: number[] = [];
+  #shrunk = { capacity: 0, until: 0 };
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(size: number) {
-    this.#size = size;
+  constructor(capacity: number) {
+    this.#capacity = capacity;
   }
 
-  join(contender: Contender): void {
-    this.#contenders.add(contender);
+  join(member: PoolMember): void {
+    this.#members.add(member);
   }
 
-  leave(contender: Contender): void {
-    this.#contenders.delete(contender);
-    this.#holders.delete(contender);
-    if (this.#contenders.size === 0) clearTimeout(this.#timer);
+  leave(member: PoolMember): void {
+    this.#members.delete(member);
+    this.#holders.delete(member);
+    if (this.#members.size === 0) clearTimeout(this.#timer);
     this.rebalance();
   }
 
-  /** For a context that the app has made already. */
-  hold(contender: Contender): void {
-    this.#holders.add(contender);
+  /** Counts a context that exists already. */
+  hold(member: PoolMember): void {
+    this.#holders.add(member);
   }
 
-  claim(contender: Contender): boolean {
-    const size = performance.now() < this.#squeeze.until ? this.#squeeze.size : this.#size;
+  /** True if the member may take a context now. Members of lower priority yield theirs to make room. */
+  acquire(member: PoolMember): boolean {
+    const capacity = performance.now() < this.#shrunk.until ? this.#shrunk.capacity : this.#capacity;
     // A holder wins a tie, or equals would take turns for ever.
-    const ranked = [...this.#contenders].sort(
-      (a, b) => b.rank() - a.rank() || Number(this.#holders.has(b)) - Number(this.#holders.has(a)),
+    const ranked = [...this.#members].sort(
+      (a, b) => b.priority() - a.priority() || Number(this.#holders.has(b)) - Number(this.#holders.has(a)),
     );
-    this.#holders.delete(contender);
-    if (ranked.indexOf(contender) >= size) {
-      if (size < this.#size) this.#rebalanceIn(SQUEEZE_MS);
+    this.#holders.delete(member);
+    if (ranked.indexOf(member) >= capacity) {
+      if (capacity < this.#capacity) this.#rebalanceIn(SHRUNK_FOR_MS);
       return false;
     }
-    for (const other of ranked.slice(size).reverse()) {
-      if (this.#holders.size >= size && other.parkable() && this.#holders.delete(other)) other.park();
+    for (const other of ranked.slice(capacity).reverse()) {
+      if (this.#holders.size >= capacity && other.canYield() && this.#holders.delete(other)) other.yieldContext();
     }
-    if (this.#holders.size >= size) {
-      this.#rebalanceIn(ASK_AGAIN_MS);
+    if (this.#holders.size >= capacity) {
+      this.#rebalanceIn(RETRY_MS);
       return false;
     }
-    this.#holders.add(contender);
+    this.#holders.add(member);
     return true;
   }
 
   rebalance(): void {
-    for (const contender of this.#contenders) contender.wake();
+    for (const member of this.#members) member.wake();
   }
 
-  /** Runs `create`. If new contexts keep evicting our own, other code holds the room, and the budget shrinks. */
-  withinCap<T>(create: () => T): T {
+  /** Runs `create`. If new contexts keep evicting our own, the page's other code holds many, and the pool shrinks. */
+  countEvictions<T>(create: () => T): T {
     const living = [...this.#holders].filter((holder) => !holder.contextLost());
     const context = create();
     if (living.some((holder) => holder.contextLost())) {
       const now = performance.now();
-      this.#evictions = [...this.#evictions.filter((at) => now - at < EVICTION_WINDOW_MS), now];
-      if (this.#evictions.length > this.#holders.size) {
-        this.#squeeze = { size: Math.max(1, this.#holders.size - 1), until: now + SQUEEZE_MS };
+      this.#evictedAt = [...this.#evictedAt.filter((at) => now - at < EVICTION_WINDOW_MS), now];
+      if (this.#evictedAt.length > this.#holders.size) {
+        this.#shrunk = { capacity: Math.max(1, this.#holders.size - 1), until: now + SHRUNK_FOR_MS };
       }
     }
     return context;
@@ -89,3 +93,8 @@ export class Slots {
     this.#timer = setTimeout(() => this.rebalance(), ms);
   }
 }
+
+export const contextPool = pageGlobal(
+  'context-pool',
+  () => new ContextPool(/Mobile|Android|Harmony|ArkWeb/.test(navigator.userAgent) ? PHONE_CONTEXTS : DESKTOP_CONTEXTS),
+);

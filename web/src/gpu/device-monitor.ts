@@ -1,24 +1,29 @@
-import { Setback } from '../recovery/recovery-error.ts';
-import type { Host } from '../view/adapter.ts';
+import { RecoveryError } from '../recovery/recovery-error.ts';
+
+export interface DeviceListener {
+  contextLost(cause: 'device-lost'): void;
+  /** The app has destroyed the device. */
+  dispose(): void;
+}
 
 /** Tells a view of the end of its WebGPU device. */
-export class DeviceWatch {
+export class DeviceMonitor {
   readonly device: GPUDevice;
   dead = false;
-  /** Set once the view has let go of the device, whose end is then no news. */
+  /** Set once the view has let go of the device, whose end is then not reported. */
   released = false;
 
-  constructor(host: Host, device: GPUDevice) {
+  constructor(listener: DeviceListener, device: GPUDevice) {
     this.device = device;
     void device.lost.then(({ reason }) => {
       this.dead = true;
       if (this.released) return;
-      if (reason === 'destroyed') host.dispose();
-      else host.lost('device-lost');
+      if (reason === 'destroyed') listener.dispose();
+      else listener.contextLost('device-lost');
     });
   }
 
-  /** Ends once the GPU has finished what was submitted, and throws if the device did not live to see it. */
+  /** Ends once the GPU has finished what was submitted, and throws if the device was lost before that. */
   async finish(): Promise<void> {
     const probe = this.device.createBuffer({ size: 4, usage: GPUBufferUsage.MAP_READ });
     try {
@@ -27,7 +32,7 @@ export class DeviceWatch {
       await probe.mapAsync(GPUMapMode.READ);
     } catch {
       this.dead = true;
-      throw new Setback('device-lost', 'the device was lost during the frame');
+      throw new RecoveryError('device-lost', 'the device was lost during the frame');
     } finally {
       probe.destroy();
     }

@@ -1,33 +1,32 @@
 import { Ledger, setBudget } from '../ledger/index.ts';
-import { page } from '../view/page.ts';
+import { guardRegistry } from './guard-registry.ts';
+import { contextOptions } from './webgl.ts';
 
-/** Puts a ledger under every WebGL 2 context that the page makes from now on. The first bundle to ask does it. */
-export function installGuard(): void {
-  const shared = page();
-  if (shared.guard) return;
-  shared.guard = { setBudget };
+/**
+ * Puts a ledger on every WebGL 2 context that the page makes from now on. The first bundle to ask does it.
+ * `onContext` hears of the app's contexts of every kind.
+ */
+export function installGuard(onContext?: (canvas: HTMLCanvasElement, context: unknown) => void): void {
+  const registry = guardRegistry();
+  if (registry.installed) return;
+  registry.installed = { setBudget };
   const { prototype } = HTMLCanvasElement;
   // A proxy keeps the native name and length.
   prototype.getContext = new Proxy(prototype.getContext, {
-    apply(native, canvas: HTMLCanvasElement, args: [string, unknown?]): unknown {
-      const context = Reflect.apply(native, canvas, args);
-      if (!context || shared.plain.has(canvas)) return context;
+    apply(getContext, canvas: HTMLCanvasElement, args: [string, unknown?]): unknown {
+      const context = Reflect.apply(getContext, canvas, args);
+      if (!context || registry.excluded.has(canvas)) return context;
       if (String(args[0]) !== 'webgl2') {
-        shared.watcher?.onContext(canvas, context);
+        onContext?.(canvas, context);
         return context;
       }
-      let guarded = shared.guarded.get(canvas);
+      let guarded = registry.contexts.get(canvas);
       if (!guarded) {
-        guarded = { ledger: new Ledger(context), real: context, options: contextOptions(context, args[1]) };
-        shared.guarded.set(canvas, guarded);
-        shared.watcher?.onContext(canvas, context);
+        guarded = { ledger: new Ledger(context), native: context, options: contextOptions(context, args[1]) };
+        registry.contexts.set(canvas, guarded);
+        onContext?.(canvas, context);
       }
       return guarded.ledger.gl;
     },
   });
-}
-
-/** A copy of what was asked for: the app may go on to change its object. */
-export function contextOptions(gl: WebGL2RenderingContext, asked: unknown): object {
-  return { ...gl.getContextAttributes(), ...(asked as object) };
 }

@@ -1,45 +1,47 @@
 import { copySize } from '../dom/canvas-forwarding.ts';
-import type { Stage } from '../dom/canvas-stack.ts';
+import type { CanvasStack } from '../dom/canvas-stack.ts';
+import { pageVisibility } from '../dom/visibility.ts';
+import type { Step } from '../generated/wire.ts';
 import type { Epoch } from '../recovery/epoch.ts';
-import { Setback } from '../recovery/recovery-error.ts';
-import { page } from '../view/page.ts';
-import type { Step } from '../view/types.ts';
-import { vetContext } from './software-check.ts';
-import { closeContext, finishFrame, isAlive, openContext, renewSnapshots } from './webgl.ts';
+import { refuseSoftwareContext } from './software-check.ts';
+import { closeContext, finishFrame, isAlive, lostInFrameError, openContext, renewSnapshots } from './webgl.ts';
 
 /** Chromium restores a canvas one second after a crash. One that is still dead after this never comes back. */
 const IN_PLACE_LIMIT_MS = 2500;
 const EVENTS = ['webglcontextlost', 'webglcontextrestored'];
 
 export interface LossListener {
-  /** Whether to wait for the first canvas to come back before taking a fresh one. */
+  /** Whether to wait for the original canvas to be restored before taking a replacement. */
   inPlace: boolean;
   /** False leaves this loss to the engine. */
-  wanted?(): boolean;
-  lost(): void;
+  handlesLoss?(): boolean;
+  contextLost(): void;
 }
 
-/** One native WebGL 2 context after another under one first canvas. The engine hears of none of it. */
-export class GlCanvas {
-  readonly stage: Stage;
-  readonly #first: HTMLCanvasElement;
-  readonly #firstContext: WebGL2RenderingContext | null;
+/**
+ * Gets a view one native WebGL 2 context after another, on the original canvas or on a replacement. It takes the
+ * lost and restored events, and the engine hears none of them.
+ */
+export class WebGLContextManager {
+  readonly canvases: CanvasStack;
+  readonly #original: HTMLCanvasElement;
+  readonly #originalContext: WebGL2RenderingContext | null;
   readonly #options: unknown;
   #gl: WebGL2RenderingContext | null;
-  /** The first canvas has been given up, so it must never take a slot again. */
-  #abandoned: boolean;
+  /** The original's context must stay lost from now on, or it would count against the browser's cap. */
+  #originalAbandoned: boolean;
   #onRestored: (() => void) | undefined;
   listener: LossListener | undefined;
 
-  /** Without `gl` the first canvas is taken by something else, and every context is on a fresh one. */
-  constructor(stage: Stage, gl: WebGL2RenderingContext | null, options: unknown) {
-    this.stage = stage;
-    this.#first = stage.surface;
-    this.#firstContext = this.#gl = gl && vetContext(stage, gl);
-    this.#abandoned = !gl;
+  /** Without `gl` the original has another kind of context, and every WebGL one is on a replacement. */
+  constructor(canvases: CanvasStack, gl: WebGL2RenderingContext | null, options: unknown) {
+    this.canvases = canvases;
+    this.#original = canvases.original;
+    this.#originalContext = this.#gl = gl && refuseSoftwareContext(canvases, gl);
+    this.#originalAbandoned = !gl;
     this.#options = options;
     // At the target, capture listeners run first, whenever they were added.
-    for (const type of EVENTS) this.#first.addEventListener(type, this.#onFirstEvent, true);
+    for (const type of EVENTS) this.#original.addEventListener(type, this.#onOriginalEvent, true);
   }
 
   /** The context of this epoch. */
@@ -47,89 +49,103 @@ export class GlCanvas {
     return this.#gl;
   }
 
-  dead(): boolean {
+  contextIsDead(): boolean {
     return this.#gl !== null && !isAlive(this.#gl);
   }
 
-  /** Gets a context, with the options of the first. Says how, unless the one held is still good. */
+  /** Gets a context, with the options of the original's. Says how, unless the one held is still good. */
   async open(epoch: Epoch): Promise<Step | undefined> {
     if (this.#gl && !this.#gl.isContextLost()) return undefined;
     this.quiesce(true);
-    if (this.#firstContext && !this.#abandoned) {
-      if (!isAlive(this.#firstContext)) {
-        await epoch.wait((done) => {
-          this.#onRestored = done;
-          return page().visibility.delay(IN_PLACE_LIMIT_MS)(done);
-        });
-      }
-      this.#abandoned = true;
-      if (!this.#firstContext.isContextLost()) {
-        this.#gl = vetContext(this.stage, this.#firstContext);
-        this.#abandoned = false;
-        renewSnapshots(this.#gl);
+    const original = this.#originalContext;
+    if (original && !this.#originalAbandoned) {
+      if (!isAlive(original)) await this.#waitForRestoredEvent(epoch);
+      // Set before the software check, which may throw.
+      this.#originalAbandoned = true;
+      if (!original.isContextLost()) {
+        this.#useOriginal(original);
         return 'in-place';
       }
     }
-    const canvas = document.createElement('canvas');
-    copySize(this.#first, canvas);
-    this.#gl = vetContext(this.stage, openContext(canvas, this.#options));
-    canvas.addEventListener('webglcontextlost', this.#onFreshLost);
-    this.stage.setFresh(canvas);
+    this.#openReplacement();
     return 'fresh-canvas';
   }
 
-  /** Returns once the GPU has finished what was drawn, and throws if the context did not live to see it. */
-  confirm(): void {
+  /** Returns once the GPU has finished what was drawn, and throws if the context was lost before that. */
+  verifyFrame(): void {
     if (this.#gl) finishFrame(this.#gl);
-    if (!this.#gl || this.dead()) throw new Setback('context-lost', 'the context was lost during the frame');
+    if (!this.#gl || this.contextIsDead()) throw lostInFrameError();
   }
 
   quiesce(lost: boolean): void {
     const gl = this.#gl;
     this.#gl = null;
-    if (!lost || !this.listener?.inPlace) this.#abandoned = true;
-    if (this.#abandoned) closeContext(this.#firstContext);
-    if (gl && gl !== this.#firstContext) {
-      gl.canvas.removeEventListener('webglcontextlost', this.#onFreshLost);
+    if (!lost || !this.listener?.inPlace) this.#originalAbandoned = true;
+    if (this.#originalAbandoned) closeContext(this.#originalContext);
+    if (gl && gl !== this.#originalContext) {
+      gl.canvas.removeEventListener('webglcontextlost', this.#onReplacementLost);
       closeContext(gl);
-      this.stage.setFresh(undefined);
+      this.canvases.setReplacement(undefined);
     }
   }
 
   /** Gives up the context. An engine that asks for it back does not get it. */
   dispose(): void {
-    const pending = this.#firstContext?.isContextLost() === false;
+    const eventWillCome = this.#originalContext?.isContextLost() === false;
     this.listener = undefined;
     this.quiesce(false);
     this.detach();
-    if (pending) this.#first.addEventListener('webglcontextlost', silence, { capture: true, once: true });
+    if (eventWillCome) {
+      this.#original.addEventListener('webglcontextlost', hideFromEngine, { capture: true, once: true });
+    }
   }
 
-  /** Hands the first canvas and its events back to the engine. */
+  /** Hands the original canvas and its events back to the engine. */
   detach(): void {
-    for (const type of EVENTS) this.#first.removeEventListener(type, this.#onFirstEvent, true);
+    for (const type of EVENTS) this.#original.removeEventListener(type, this.#onOriginalEvent, true);
   }
 
-  readonly #onFirstEvent = (event: Event): void => {
+  #waitForRestoredEvent(epoch: Epoch): Promise<void> {
+    return epoch.wait((done) => {
+      this.#onRestored = done;
+      return pageVisibility().delay(IN_PLACE_LIMIT_MS)(done);
+    });
+  }
+
+  #useOriginal(gl: WebGL2RenderingContext): void {
+    this.#gl = refuseSoftwareContext(this.canvases, gl);
+    this.#originalAbandoned = false;
+    renewSnapshots(gl);
+  }
+
+  #openReplacement(): void {
+    const canvas = document.createElement('canvas');
+    copySize(this.#original, canvas);
+    this.#gl = refuseSoftwareContext(this.canvases, openContext(canvas, this.#options));
+    canvas.addEventListener('webglcontextlost', this.#onReplacementLost);
+    this.canvases.setReplacement(canvas);
+  }
+
+  readonly #onOriginalEvent = (event: Event): void => {
     const restored = event.type === 'webglcontextrestored';
-    if (this.#abandoned) {
-      silence(event);
-      if (restored) closeContext(this.#firstContext);
+    if (this.#originalAbandoned) {
+      hideFromEngine(event);
+      if (restored) closeContext(this.#originalContext);
       return;
     }
-    if (this.listener?.wanted?.() === false || !this.listener) return;
-    silence(event);
+    if (this.listener?.handlesLoss?.() === false || !this.listener) return;
+    hideFromEngine(event);
     if (restored) {
       this.#onRestored?.();
       return;
     }
     if (this.listener.inPlace) event.preventDefault();
-    if (this.#gl === this.#firstContext) this.listener.lost();
+    if (this.#gl === this.#originalContext) this.listener.contextLost();
   };
 
-  readonly #onFreshLost = (): void => this.listener?.lost();
+  readonly #onReplacementLost = (): void => this.listener?.contextLost();
 }
 
-function silence(event: Event): void {
+function hideFromEngine(event: Event): void {
   event.stopImmediatePropagation();
 }

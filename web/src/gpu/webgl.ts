@@ -1,22 +1,22 @@
 // Taking, probing and giving up a native WebGL context.
 
-import { Setback } from '../recovery/recovery-error.ts';
-import { page } from '../view/page.ts';
+import { RecoveryError } from '../recovery/recovery-error.ts';
+import { contextPool } from './context-pool.ts';
+import { guardRegistry } from './guard-registry.ts';
 
-export type AnyWebGL = WebGLRenderingContext | WebGL2RenderingContext;
+type AnyWebGL = WebGLRenderingContext | WebGL2RenderingContext;
 
 let everHadContext = false;
 
-/** A native context that no guard wraps. Throws a `Setback` that says whether asking again can help. */
+/** A native context that no guard wraps. Throws a `RecoveryError` that says whether asking again can help. */
 export function openContext(canvas: HTMLCanvasElement, options: unknown): WebGL2RenderingContext {
   let refusal = 'the browser gives no WebGL 2 context';
   const onRefusal = (event: Event): void => {
     refusal = (event as WebGLContextEvent).statusMessage || refusal;
   };
-  const { plain, slots } = page();
-  plain.add(canvas);
+  guardRegistry().excluded.add(canvas);
   canvas.addEventListener('webglcontextcreationerror', onRefusal);
-  const context = slots.withinCap(() =>
+  const context = contextPool().countEvictions(() =>
     Reflect.apply(HTMLCanvasElement.prototype.getContext, canvas, ['webgl2', options]),
   );
   canvas.removeEventListener('webglcontextcreationerror', onRefusal);
@@ -25,10 +25,15 @@ export function openContext(canvas: HTMLCanvasElement, options: unknown): WebGL2
     return context as WebGL2RenderingContext;
   }
   const switchedOff = typeof WebGL2RenderingContext === 'undefined' || /disabled/i.test(refusal);
-  throw new Setback(switchedOff && !everHadContext ? 'webgl-unavailable' : 'no-context', refusal);
+  throw new RecoveryError(switchedOff && !everHadContext ? 'webgl-unavailable' : 'no-context', refusal);
 }
 
-/** Frees the context's slot and memory now, rather than at some garbage collection. */
+/** A copy of what was asked for: the app may go on to change its object. */
+export function contextOptions(gl: WebGL2RenderingContext, asked: unknown): object {
+  return { ...gl.getContextAttributes(), ...(asked as object) };
+}
+
+/** Frees the context and its memory now, rather than at some garbage collection. */
 export function closeContext(gl: AnyWebGL | null): void {
   if (gl && !gl.isContextLost()) gl.getExtension('WEBGL_lose_context')?.loseContext();
 }
@@ -42,6 +47,10 @@ export function isAlive(gl: AnyWebGL): boolean {
   const status = gl.checkFramebufferStatus(target);
   gl.bindFramebuffer(target, bound);
   return status === gl.FRAMEBUFFER_COMPLETE;
+}
+
+export function lostInFrameError(): RecoveryError {
+  return new RecoveryError('context-lost', 'the context was lost during the frame');
 }
 
 /** Waits until the GPU has finished the frame, and leaves all state as it was. Only a read does that in Chromium. */

@@ -1,4 +1,4 @@
-/** Starts something that calls `done` later, and returns how to call it off. */
+/** Starts something that calls `done` later, and returns how to cancel it. */
 export type Wait = (done: () => void) => () => void;
 
 /** The life of one context. Work begun in it is fenced: a result that comes after its end is dropped. */
@@ -38,7 +38,7 @@ export class Epoch {
     }
   }
 
-  /** A wait that the epoch's end calls off. Nothing comes late, so nothing is counted. */
+  /** A wait that the epoch's end cancels. Nothing comes late, so nothing is counted. */
   async wait(start: Wait): Promise<void> {
     this.signal.throwIfAborted();
     let finish = (): void => {};
@@ -46,9 +46,9 @@ export class Epoch {
       finish = resolve;
     });
     this.signal.addEventListener('abort', finish);
-    const callOff = start(finish);
+    const cancel = start(finish);
     await finished;
-    callOff();
+    cancel();
     this.signal.removeEventListener('abort', finish);
     this.signal.throwIfAborted();
   }

@@ -1,21 +1,10 @@
 // The one state machine. It knows no DOM and no graphics API: a driver does the work, and time is handed in.
 
-import type { Cause, Change, State } from '../view/types.ts';
+import { type Cause, STATES, type State } from '../generated/wire.ts';
+import type { Change, Outcome } from './change.ts';
 import { Epoch, type Wait } from './epoch.ts';
-import { Strikes } from './loss-counter.ts';
-import { asSetback, type Remedy, Setback } from './recovery-error.ts';
-
-export const STATES: readonly State[] = [
-  'LOADING',
-  'LOST',
-  'QUIESCED',
-  'BLOCKED',
-  'RESTORING',
-  'REPLAYING',
-  'READY',
-  'FAILED',
-  'RELEASED',
-];
+import { LossCounter, repeatedLossError } from './loss-counter.ts';
+import { asRecoveryError, RecoveryError, type RestartOptions } from './recovery-error.ts';
 
 /** Chromium blocks WebGL for two minutes after a second GPU crash. */
 export const BLOCKED_LIMIT_MS = 150_000;
@@ -23,10 +12,10 @@ const FIRST_PAUSE_MS = 50;
 const STEADY_PAUSE_MS = 1000;
 /** How long a context that is known to be dead may go without its lost event. */
 const LOST_EVENT_GRACE_MS = 1000;
-/** Enough to walk down every quality once. */
-const MAX_REMEDIES = 5;
+/** Restarts for errors with no READY between them: enough to step down through every quality once. */
+const MAX_RESTARTS = 5;
 
-/** The steps of an epoch, in order. Each may throw a `Setback`. */
+/** The steps of an epoch, in order. Each may throw a `RecoveryError`. */
 export interface Driver {
   /** Takes a context. The cause `no-context` means: ask again later. */
   open(epoch: Epoch): void | Promise<void>;
@@ -35,52 +24,54 @@ export interface Driver {
   hasReplay(): boolean;
   replay(epoch: Epoch): void | Promise<void>;
   /** Ends once the whole picture is on this epoch's context, with what READY should say. */
-  present(epoch: Epoch): Promise<Pick<Change, 'step' | 'rebuilt'>>;
+  present(epoch: Epoch): Promise<Outcome>;
   /** True if a context is held and it has died, even before its lost event. */
-  dead(): boolean;
+  contextIsDead(): boolean;
   /** Stops drawing, saves the visual state and lets go of the context. `lost` says that the context went first. */
   quiesce(lost: boolean): void;
-  applyRemedy(remedy: Remedy): void;
+  prepareRestart(options: RestartOptions): void;
 }
 
-export interface Surroundings {
+export type BlockingCause = Extract<Cause, 'hidden' | 'context-budget'>;
+
+export interface Environment {
   now(): number;
   /** Counts visible time only. */
   delay(ms: number): Wait;
   /** Ends when the page has had the chance to paint the poster. */
   painted: Wait;
-  /** What keeps the view from taking a context now. `wake()` is called when that may have changed. */
-  obstacle(): 'hidden' | 'context-budget' | undefined;
-  announce(change: Change): void;
+  /** Asks for leave to take a context, and gives the cause if it is refused. `wake()` says when to ask again. */
+  requestContext(): BlockingCause | undefined;
+  onChange(change: Change): void;
 }
 
 export class Recovery {
   readonly #driver: Driver;
-  readonly #around: Surroundings;
+  readonly #environment: Environment;
   #epoch: Epoch;
-  #place: Change;
-  #strikes = new Strikes();
-  #remedies = 0;
+  #status: Change;
+  #losses = new LossCounter();
+  #restarts = 0;
   #lostAt: number | undefined;
   #wake: (() => void) | undefined;
 
-  constructor(driver: Driver, around: Surroundings, firstEpoch: number) {
+  constructor(driver: Driver, environment: Environment, firstEpoch: number) {
     this.#driver = driver;
-    this.#around = around;
+    this.#environment = environment;
     this.#epoch = this.#newEpoch(firstEpoch);
-    this.#place = { state: 'LOADING', epoch: firstEpoch };
+    this.#status = { state: 'LOADING', epoch: firstEpoch };
   }
 
   get epoch(): Epoch {
     return this.#epoch;
   }
 
-  get place(): Change {
-    return this.#place;
+  get status(): Change {
+    return this.#status;
   }
 
   get #stopped(): boolean {
-    return this.#place.state === 'FAILED' || this.#place.state === 'RELEASED';
+    return this.#status.state === 'FAILED' || this.#status.state === 'RELEASED';
   }
 
   /** The first load: a recovery that passes over the states it has no work for. */
@@ -89,58 +80,59 @@ export class Recovery {
     if (this.#move(epoch, 'LOADING', { cause })) void this.#enter(epoch, [], true);
   }
 
-  lose(cause: Cause, injected = false): void {
+  contextLost(cause: Cause, injected = false): void {
     if (this.#stopped) return;
-    const now = this.#around.now();
+    const now = this.#environment.now();
     this.#lostAt ??= now;
-    if (!injected) this.#strikes.lost(now);
+    if (!injected) this.#losses.lost(now);
     const epoch = this.#replaceEpoch(1);
     if (!this.#move(epoch, 'LOST', { cause })) return;
     this.#driver.quiesce(true);
     if (!this.#move(epoch, 'QUIESCED')) return;
-    if (this.#strikes.exhausted) {
-      this.#fail(new Setback('repeated-loss', 'the context is lost again each time it is restored'));
+    if (this.#losses.shouldGiveUp) {
+      this.#fail(repeatedLossError());
       return;
     }
-    const { backoffMs } = this.#strikes;
-    void this.#enter(epoch, [backoffMs > 0 ? this.#around.delay(backoffMs) : this.#around.painted]);
+    const { backoffMs } = this.#losses;
+    void this.#enter(epoch, [backoffMs > 0 ? this.#environment.delay(backoffMs) : this.#environment.painted]);
   }
 
-  /** Gives the context up to another view. It is no loss. */
-  park(): void {
+  /** Gives the context up to another view. That does not count as a loss. */
+  yieldContext(): void {
     if (this.#stopped) return;
     const epoch = this.#replaceEpoch(1);
     this.#driver.quiesce(false);
-    if (this.#move(epoch, 'QUIESCED', { cause: 'context-budget' })) void this.#enter(epoch, [this.#around.painted]);
+    if (!this.#move(epoch, 'QUIESCED', { cause: 'context-budget' })) return;
+    void this.#enter(epoch, [this.#environment.painted]);
   }
 
   retry(): void {
-    if (this.#place.state !== 'FAILED' && this.#place.state !== 'BLOCKED') return;
-    this.#strikes = new Strikes();
+    if (this.#status.state !== 'FAILED' && this.#status.state !== 'BLOCKED') return;
+    this.#losses = new LossCounter();
     this.restart('retry');
   }
 
   /** Starts the next epoch because the app asks for it. */
-  restart(cause: Cause, remedy?: Remedy): void {
-    this.#remedies = 0;
-    this.#startOver(1, { cause }, remedy);
+  restart(cause: Cause, options?: RestartOptions): void {
+    this.#restarts = 0;
+    this.#startOver(1, { cause }, options);
   }
 
   /** Takes an error from the current epoch's work. */
-  stumble(error: unknown): void {
+  reportError(thrown: unknown): void {
     if (this.#stopped) return;
-    const setback = asSetback(error, 'draw-error');
-    if (this.#driver.dead()) {
-      // Engines throw in odd ways on a dead context. The loss is the real news, and its event is on the way.
-      this.#epoch.wait(this.#around.delay(LOST_EVENT_GRACE_MS)).then(
-        () => this.lose('context-lost'),
+    const error = asRecoveryError(thrown, 'draw-error');
+    if (this.#driver.contextIsDead()) {
+      // Engines throw in odd ways on a dead context. What counts is the loss, whose event is on its way.
+      this.#epoch.wait(this.#environment.delay(LOST_EVENT_GRACE_MS)).then(
+        () => this.contextLost('context-lost'),
         () => {},
       );
-    } else if (setback.remedy && ++this.#remedies <= MAX_REMEDIES) {
-      const stepsBack = STATES.indexOf(this.#place.state) > STATES.indexOf('RESTORING');
-      this.#startOver(stepsBack ? 1 : 0, { cause: setback.cause, detail: setback.message }, setback.remedy);
+    } else if (error.restart && ++this.#restarts <= MAX_RESTARTS) {
+      const stepsBack = STATES.indexOf(this.#status.state) > STATES.indexOf('RESTORING');
+      this.#startOver(stepsBack ? 1 : 0, { cause: error.cause, detail: error.message }, error.restart);
     } else {
-      this.#fail(setback);
+      this.#fail(error);
     }
   }
 
@@ -149,7 +141,7 @@ export class Recovery {
   }
 
   release(): void {
-    if (this.#place.state !== 'RELEASED') this.#move(this.#replaceEpoch(0), 'RELEASED');
+    if (this.#status.state !== 'RELEASED') this.#move(this.#replaceEpoch(0), 'RELEASED');
   }
 
   async #enter(epoch: Epoch, waits: Wait[], firstLoad = false): Promise<void> {
@@ -160,7 +152,7 @@ export class Recovery {
     try {
       for (const wait of waits) await epoch.wait(wait);
       await this.#obtainContext(epoch);
-      reach('RESTORING', !firstLoad || this.#place.state !== 'LOADING');
+      reach('RESTORING', !firstLoad || this.#status.state !== 'LOADING');
       await this.#driver.upload(epoch);
       reach('REPLAYING', !firstLoad || this.#driver.hasReplay());
       await this.#driver.replay(epoch);
@@ -169,7 +161,7 @@ export class Recovery {
       epoch.signal.throwIfAborted();
       this.#commit(epoch, outcome);
     } catch (error) {
-      if (!epoch.ended) this.stumble(error);
+      if (!epoch.ended) this.reportError(error);
     }
   }
 
@@ -178,12 +170,12 @@ export class Recovery {
     let pauseMs = FIRST_PAUSE_MS;
     for (;;) {
       epoch.signal.throwIfAborted();
-      const obstacle = this.#around.obstacle();
+      const refusal = this.#environment.requestContext();
       epoch.signal.throwIfAborted();
-      if (obstacle) {
+      if (refusal) {
         await epoch.wait((done) => {
           this.#wake = done;
-          this.#block(epoch, obstacle);
+          this.#block(epoch, refusal);
           return () => {};
         });
         continue;
@@ -191,42 +183,44 @@ export class Recovery {
       try {
         return await this.#driver.open(epoch);
       } catch (error) {
-        if (!(error instanceof Setback && error.cause === 'no-context') || waitedMs >= BLOCKED_LIMIT_MS) throw error;
+        const refused = error instanceof RecoveryError && error.cause === 'no-context';
+        if (!refused || waitedMs >= BLOCKED_LIMIT_MS) throw error;
         this.#block(epoch, error.cause, error.message);
       }
-      await epoch.wait(this.#around.delay(pauseMs));
+      await epoch.wait(this.#environment.delay(pauseMs));
       waitedMs += pauseMs;
       pauseMs = Math.min(pauseMs * 2, STEADY_PAUSE_MS);
     }
   }
 
   #block(epoch: Epoch, cause: Cause, detail?: string): void {
-    if (this.#place.state !== 'BLOCKED' || this.#place.cause !== cause) this.#move(epoch, 'BLOCKED', { cause, detail });
+    if (this.#status.state === 'BLOCKED' && this.#status.cause === cause) return;
+    this.#move(epoch, 'BLOCKED', { cause, detail });
   }
 
-  #commit(epoch: Epoch, outcome: Partial<Change>): void {
-    const now = this.#around.now();
+  #commit(epoch: Epoch, outcome: Outcome): void {
+    const now = this.#environment.now();
     const restoreMs = this.#lostAt === undefined ? undefined : Math.round((now - this.#lostAt) * 10) / 10;
     this.#lostAt = undefined;
-    this.#remedies = 0;
-    this.#strikes.ready(now);
+    this.#restarts = 0;
+    this.#losses.ready(now);
     this.#move(epoch, 'READY', { ...outcome, restoreMs });
   }
 
-  #startOver(epochs: 0 | 1, why: Partial<Change>, remedy?: Remedy): void {
-    if (this.#place.state === 'RELEASED') return;
-    const state = epochs === 0 ? this.#place.state : 'LOADING';
+  #startOver(epochs: 0 | 1, why: Partial<Change>, options?: RestartOptions): void {
+    if (this.#status.state === 'RELEASED') return;
+    const state = epochs === 0 ? this.#status.state : 'LOADING';
     const epoch = this.#replaceEpoch(epochs);
     this.#driver.quiesce(false);
-    if (remedy) this.#driver.applyRemedy(remedy);
-    if (this.#move(epoch, state, why)) void this.#enter(epoch, [this.#around.painted]);
+    if (options) this.#driver.prepareRestart(options);
+    if (this.#move(epoch, state, why)) void this.#enter(epoch, [this.#environment.painted]);
   }
 
-  #fail(setback: Setback): void {
+  #fail(error: RecoveryError): void {
     const epoch = this.#replaceEpoch(0);
     this.#lostAt = undefined;
     this.#driver.quiesce(false);
-    this.#move(epoch, 'FAILED', { cause: setback.cause, detail: setback.message });
+    this.#move(epoch, 'FAILED', { cause: error.cause, detail: error.message });
   }
 
   /** Fences off all pending work, and goes on under the same number or the next. */
@@ -240,19 +234,19 @@ export class Recovery {
 
   #newEpoch(id: number): Epoch {
     return new Epoch(id, () => {
-      const { state, epoch } = this.#place;
-      if (state !== 'RELEASED') this.#around.announce({ state, epoch, callbackEpoch: id });
+      const { state, epoch } = this.#status;
+      if (state !== 'RELEASED') this.#environment.onChange({ state, epoch, callbackEpoch: id });
     });
   }
 
   /** False if the epoch is over, which a listener may have seen to just now. */
   #move(epoch: Epoch, state: State, why: Partial<Change> = {}): boolean {
     if (epoch.ended) return false;
-    const sameEpoch = epoch.id === this.#place.epoch;
-    if (this.#place.state === 'RELEASED') return false;
-    if (sameEpoch && STATES.indexOf(state) < STATES.indexOf(this.#place.state)) return true;
-    this.#place = { ...why, state, epoch: epoch.id };
-    this.#around.announce(this.#place);
+    const sameEpoch = epoch.id === this.#status.epoch;
+    if (this.#status.state === 'RELEASED') return false;
+    if (sameEpoch && STATES.indexOf(state) < STATES.indexOf(this.#status.state)) return true;
+    this.#status = { ...why, state, epoch: epoch.id };
+    this.#environment.onChange(this.#status);
     return !epoch.ended;
   }
 }

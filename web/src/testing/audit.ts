@@ -34,7 +34,7 @@ export class Audit {
     const tally: Tally = new Map(life?.objects);
     const views = [...this.views];
     // A recovered view draws on one fresh canvas beside its first. That canvas and its listeners go at the next loss.
-    const fresh = new Set(views.filter((view) => view.canvas !== view.surface).map((view) => view.canvas));
+    const fresh = new Set(views.filter((view) => view.canvas !== view.originalCanvas).map((view) => view.canvas));
     for (const type of this.listeners.types(fresh))
       tally.set(`${type} listener`, (tally.get(`${type} listener`) ?? 0) + 1);
     return tally.set('canvas', canvasesUnder(document).filter((canvas) => !fresh.has(canvas)).length);

@@ -61,7 +61,9 @@ export class Tester implements Testing, Inspector {
     const views = [...this.views];
     if (taskId !== undefined) return views.find((view) => view.taskId === taskId);
     if (views.length < 2) return views[0];
-    const inPageOrder = canvasesUnder(document).flatMap((canvas) => views.filter((view) => view.surface === canvas));
+    const inPageOrder = canvasesUnder(document).flatMap((canvas) =>
+      views.filter((view) => view.originalCanvas === canvas),
+    );
     return inPageOrder[0] ?? views[0];
   }
 

@@ -9,8 +9,7 @@ import {
   STATE_MAX_BYTES,
   type Welcome,
 } from '../generated/wire.ts';
-import { page } from './page.ts';
-import type { Change } from './types.ts';
+import type { Change } from '../recovery/change.ts';
 
 /** Keeps a report under its 4 KiB, whatever an error says. */
 const DETAIL_MAX_CHARS = 200;
@@ -21,11 +20,11 @@ interface Calls {
   checkpoint: [CheckpointCall, Answer];
 }
 
-export type Visual = Partial<Checkpoint>;
-export type Facts = Pick<Report, 'selected' | 'lateDrops' | 'quality' | 'resources' | 'leakDelta' | 'injected'>;
+type ReportFields = Pick<Report, 'selected' | 'lateDrops' | 'quality' | 'resources' | 'leakDelta' | 'injected'>;
 
-/** One view's line to the authority. The bridge may be missing, throw or talk nonsense, and the view carries on. */
+/** One view's connection to the authority. The bridge may be missing, throw or give bad answers, and the view carries on. */
 export class BridgeClient {
+  readonly #documentId: string;
   readonly #sceneKey: string | undefined;
   readonly #warned = new Set<string>();
   #address: Pick<Welcome, 'taskId' | 'pageEpoch'> | undefined;
@@ -34,7 +33,8 @@ export class BridgeClient {
   #epochOffset = 0;
   taskId: string | null;
 
-  constructor(taskId: string | undefined, sceneKey: string | undefined) {
+  constructor(documentId: string, taskId: string | undefined, sceneKey: string | undefined) {
+    this.#documentId = documentId;
     this.taskId = taskId ?? null;
     this.#sceneKey = sceneKey;
   }
@@ -48,7 +48,7 @@ export class BridgeClient {
     const answer = call('hello', {
       protocol: PROTOCOL,
       taskId: this.taskId ?? undefined,
-      documentId: page().documentId,
+      documentId: this.#documentId,
       sceneKey: this.#sceneKey,
     });
     if (answer?.accepted === false) {
@@ -61,12 +61,12 @@ export class BridgeClient {
     return answer;
   }
 
-  report({ epoch, callbackEpoch, detail, ...change }: Change, facts: Facts): void {
+  report({ epoch, callbackEpoch, detail, ...change }: Change, fields: ReportFields): void {
     if (!this.#address) this.#epochOffset = (this.hello()?.contextEpoch ?? epoch) - epoch;
     if (!this.#address) return;
     const report = {
       ...change,
-      ...facts,
+      ...fields,
       ...this.#address,
       contextEpoch: epoch + this.#epochOffset,
       callbackEpoch: callbackEpoch === undefined ? undefined : Math.max(0, callbackEpoch + this.#epochOffset),
@@ -80,7 +80,7 @@ export class BridgeClient {
     }
   }
 
-  checkpoint(visual: Visual): void {
+  checkpoint(visual: Partial<Checkpoint>): void {
     if (!this.#address) return;
     const checkpoint = { ...visual, ...this.#address };
     if (new TextEncoder().encode(JSON.stringify({ ...visual, poster: undefined })).length > STATE_MAX_BYTES) {

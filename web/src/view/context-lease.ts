@@ -1,74 +1,78 @@
-import { Sight } from '../dom/viewport-tracker.ts';
-import type { Contender } from '../gpu/context-pool.ts';
-import type { Recovery } from '../recovery/recovery.ts';
-import type { Adapter } from './adapter.ts';
-import { page } from './page.ts';
-import type { Presenter } from './presenter.ts';
-import type { State } from './types.ts';
+import { ViewportTracker } from '../dom/viewport-tracker.ts';
+import { pageVisibility } from '../dom/visibility.ts';
+import type { State } from '../generated/wire.ts';
+import { contextPool, type PoolMember } from '../gpu/context-pool.ts';
+import type { BlockingCause } from '../recovery/recovery.ts';
+import type { ContextHooks } from './adapter.ts';
 
-/** A view that never finishes loading or never settles cannot keep one in sight waiting for longer. */
-const PATIENCE_MS = 10_000;
+/** A view that never finishes loading or never settles cannot keep one in the viewport waiting for longer. */
+const MAX_UNSETTLED_MS = 10_000;
 
-/** A view's standing in the page's budget of contexts. */
-export class Seat implements Contender {
-  readonly #sight: Sight;
-  readonly #adapter: Adapter;
-  readonly #recovery: Recovery;
-  readonly #presenter: Presenter;
-  #seatedAt = performance.now();
+type HeldContext = Pick<ContextHooks, 'context' | 'engineOwnsContext'>;
 
-  constructor(frame: HTMLElement, adapter: Adapter, recovery: Recovery, presenter: Presenter) {
-    this.#adapter = adapter;
-    this.#recovery = recovery;
-    this.#presenter = presenter;
-    this.#sight = new Sight(frame, () => page().slots.rebalance());
-    page().slots.join(this);
+export interface LeaseHolder extends Pick<PoolMember, 'yieldContext' | 'wake'> {
+  /** READY, with no read-back, poster or checkpoint due. */
+  settled(): boolean;
+  posterAttempted(): boolean;
+}
+
+/** One view's membership of the page's context pool. */
+export class ContextLease implements PoolMember {
+  readonly #viewport: ViewportTracker;
+  readonly #held: HeldContext;
+  readonly #holder: LeaseHolder;
+  #requestedAt = performance.now();
+
+  constructor(element: HTMLElement, held: HeldContext, holder: LeaseHolder) {
+    this.#held = held;
+    this.#holder = holder;
+    this.#viewport = new ViewportTracker(element, () => contextPool().rebalance());
+    contextPool().join(this);
   }
 
-  obstacle(): 'hidden' | 'context-budget' | undefined {
-    const { slots, visibility } = page();
-    this.#seatedAt = performance.now();
-    if (this.#adapter.pinned || (this.#adapter.context && !this.contextLost())) {
-      slots.hold(this);
+  /** Asks for leave to take a context. Returns why not, if it is refused. */
+  request(): BlockingCause | undefined {
+    this.#requestedAt = performance.now();
+    if (this.#held.engineOwnsContext || (this.#held.context && !this.contextLost())) {
+      contextPool().hold(this);
       return undefined;
     }
-    if (!visibility.visible) return 'hidden';
-    return slots.claim(this) ? undefined : 'context-budget';
+    if (!pageVisibility().visible) return 'hidden';
+    return contextPool().acquire(this) ? undefined : 'context-budget';
   }
 
-  follow(state: State): void {
-    if (state === 'FAILED') page().slots.leave(this);
-    else page().slots.join(this);
+  onState(state: State): void {
+    if (state === 'FAILED') contextPool().leave(this);
+    else contextPool().join(this);
   }
 
-  /** Views in sight come first. Among equals, one that has no poster yet gets a turn to make one. */
-  rank(): number {
-    if (this.#adapter.pinned) return 8;
-    const { inSight, touched } = this.#sight;
-    return (inSight ? 4 : 0) + (inSight && touched ? 2 : 0) + (this.#presenter.pictured ? 0 : 1);
+  /** Views in the viewport come first. Among equals, one that has no poster yet gets a turn to make one. */
+  priority(): number {
+    if (this.#held.engineOwnsContext) return 8;
+    const { inViewport, touchedLast } = this.#viewport;
+    return (inViewport ? 4 : 0) + (inViewport && touchedLast ? 2 : 0) + (this.#holder.posterAttempted() ? 0 : 1);
   }
 
-  parkable(): boolean {
-    if (this.#adapter.pinned) return false;
-    if (!this.#adapter.context || performance.now() - this.#seatedAt > PATIENCE_MS) return true;
-    return this.#recovery.place.state === 'READY' && this.#presenter.settled;
+  canYield(): boolean {
+    if (this.#held.engineOwnsContext) return false;
+    return !this.#held.context || performance.now() - this.#requestedAt > MAX_UNSETTLED_MS || this.#holder.settled();
   }
 
   contextLost(): boolean {
-    const { context } = this.#adapter;
+    const { context } = this.#held;
     return context !== null && 'isContextLost' in context && context.isContextLost();
   }
 
-  park(): void {
-    this.#recovery.park();
+  yieldContext(): void {
+    this.#holder.yieldContext();
   }
 
   wake(): void {
-    this.#recovery.wake();
+    this.#holder.wake();
   }
 
   dispose(): void {
-    this.#sight.dispose();
-    page().slots.leave(this);
+    this.#viewport.dispose();
+    contextPool().leave(this);
   }
 }

@@ -1,23 +1,29 @@
-import type { Stage } from '../dom/canvas-stack.ts';
-import type { Recovery } from '../recovery/recovery.ts';
+import type { CanvasStack } from '../dom/canvas-stack.ts';
+import type { Quality } from '../generated/wire.ts';
+import type { Change } from '../recovery/change.ts';
+import type { Adapter } from './adapter.ts';
 import type { InspectedView } from './inspection.ts';
-import type { TaskRecord } from './page.ts';
 import type { Presenter } from './presenter.ts';
-import type { CoreView } from './view-controller.ts';
 
-interface Parts {
-  stage: Stage;
-  recovery: Recovery;
-  presenter: Presenter;
-  record: TaskRecord;
+interface ViewAccess extends Pick<InspectedView, 'select' | 'invalidate' | 'retry' | 'observe'> {
+  taskId(): string | null;
+  status(): Change;
+  quality(): Quality;
+  selected(): string | null;
+  lateDrops(): number;
+  restart(): void;
 }
 
 type Method = 'select' | 'selectable' | 'rebuild' | 'pause' | 'invalidate' | 'retry' | 'observe';
-type Reading = Exclude<keyof InspectedView, Method | 'camera'>;
+type Property = Exclude<keyof InspectedView, Method | 'camera'>;
 
 /** A view as `scenerevive/testing` sees it. */
-export function describeView(view: CoreView, { stage, recovery, presenter, record }: Parts): InspectedView {
-  const { adapter } = view;
+export function inspectedView(
+  adapter: Adapter,
+  canvases: CanvasStack,
+  presenter: Pick<Presenter, 'loop' | 'frames' | 'settled'>,
+  view: ViewAccess,
+): InspectedView {
   const methods: Pick<InspectedView, Method | 'camera'> = {
     get camera(): unknown {
       return adapter.saveCamera?.();
@@ -26,36 +32,36 @@ export function describeView(view: CoreView, { stage, recovery, presenter, recor
       adapter.loadCamera?.(camera);
       view.invalidate();
     },
-    select: (id) => view.select(id),
+    select: view.select,
     selectable: () => adapter.selectable?.() ?? [],
     rebuild: () => {
-      if (adapter.discard) recovery.restart('retry', {});
+      if (adapter.discard) view.restart();
       return adapter.discard !== undefined;
     },
     pause: (paused) => {
       presenter.loop.paused = paused;
     },
-    invalidate: () => view.invalidate(),
-    retry: () => view.retry(),
-    observe: (listener) => view.on('report', listener),
+    invalidate: view.invalidate,
+    retry: view.retry,
+    observe: view.observe,
   };
-  const readings: { [Name in Reading]: () => InspectedView[Name] } = {
+  const getters: { [Name in Property]: () => InspectedView[Name] } = {
     kind: () => adapter.kind,
-    taskId: () => view.taskId,
-    state: () => view.state,
-    epoch: () => view.epoch,
-    quality: () => view.quality,
-    selected: () => view.selected,
-    lateDrops: () => record.lateDrops,
-    surface: () => stage.surface,
-    canvas: () => stage.canvas,
-    posterShown: () => stage.posterShown,
+    taskId: view.taskId,
+    state: () => view.status().state,
+    epoch: () => view.status().epoch,
+    quality: view.quality,
+    selected: view.selected,
+    lateDrops: view.lateDrops,
+    originalCanvas: () => canvases.original,
+    canvas: () => canvases.current,
+    posterShown: () => canvases.posterShown,
     context: () => adapter.context,
     resources: () => adapter.resources?.(),
     ledgerBytes: () => adapter.ledgerBytes ?? 0,
     frames: () => presenter.frames,
     settled: () => presenter.settled,
   };
-  for (const [name, get] of Object.entries(readings)) Object.defineProperty(methods, name, { get, enumerable: true });
+  for (const [name, get] of Object.entries(getters)) Object.defineProperty(methods, name, { get, enumerable: true });
   return methods as InspectedView;
 }

@@ -1,5 +1,7 @@
 // The seam through which `scenerevive/testing` sees views, even from a bundle of its own.
-import type { Change, Quality, Resources, State } from './types.ts';
+import type { Quality, Resources, State } from '../generated/wire.ts';
+import type { Change } from '../recovery/change.ts';
+import type { NativeContext } from './adapter.ts';
 
 /** A view as tests see it. Every property is read live. */
 export interface InspectedView {
@@ -11,11 +13,11 @@ export interface InspectedView {
   readonly quality: Quality;
   readonly lateDrops: number;
   /** The canvas that takes input and holds the view's place in the layout. */
-  readonly surface: HTMLCanvasElement;
-  /** The canvas that shows the picture: `surface`, or a fresh one over it. */
+  readonly originalCanvas: HTMLCanvasElement;
+  /** The canvas that shows the picture: the original, or a replacement over it. */
   readonly canvas: HTMLCanvasElement;
   /** The native context or device. Null while the view holds none. */
-  readonly context: WebGLRenderingContext | WebGL2RenderingContext | GPUDevice | null;
+  readonly context: NativeContext | null;
   /** Frames drawn on a live context since the view began. */
   readonly frames: number;
   readonly resources: Resources | undefined;
@@ -35,7 +37,7 @@ export interface InspectedView {
   pause(paused: boolean): void;
   invalidate(): void;
   retry(): void;
-  /** Hears each report, same-place ones too. Returns the undo. */
+  /** Hears each report, even one that leaves state and epoch as they are. Returns the undo. */
   observe(listener: (change: Change) => void): () => void;
 }
 

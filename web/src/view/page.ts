@@ -1,11 +1,7 @@
-// What all views of one document share, even when they come from separate bundles of the runtime.
+// The views of one document, and `window.sceneRecovery`, through which the app reaches them.
+import { pageGlobal } from '../dom/page-global.ts';
+import { pageVisibility } from '../dom/visibility.ts';
 
-import { Visibility } from '../dom/visibility.ts';
-import { DESKTOP_SLOTS, PHONE_SLOTS, Slots } from '../gpu/context-pool.ts';
-import type { GlCanvas } from '../gpu/webgl-context-manager.ts';
-import type { Ledger } from '../ledger/index.ts';
-
-/** The way from the app to the page. */
 export interface SceneRecovery {
   dispose(): void;
   retry(): void;
@@ -16,10 +12,10 @@ declare global {
   var sceneRecovery: SceneRecovery | undefined;
 }
 
-export interface Member {
+/** What the app can ask of every view at once. */
+export interface PageView {
   retry(): void;
-  /** Disposes of the view because the page is leaving, so nothing is kept for the app. */
-  close(): void;
+  dispose(pageLeaving: boolean): void;
 }
 
 /** What a task's next view in this document goes on from. */
@@ -28,62 +24,30 @@ export interface TaskRecord {
   lateDrops: number;
 }
 
-export interface GuardedContext {
-  ledger: Ledger;
-  real: WebGL2RenderingContext;
-  options: unknown;
-  canvas?: GlCanvas;
-}
-
-export interface Watcher {
-  onContext(canvas: HTMLCanvasElement, context: unknown): void;
-  /** Goes quiet for good, and lets go of `canvas` at once. */
-  stop(canvas?: HTMLCanvasElement): void;
-}
-
-export interface Page {
+interface Page {
   readonly documentId: string;
-  readonly visibility: Visibility;
-  readonly slots: Slots;
-  readonly views: Set<Member>;
+  readonly views: Set<PageView>;
   readonly tasks: Map<string, TaskRecord>;
-  /** Canvases that the guard leaves alone. */
-  readonly plain: WeakSet<HTMLCanvasElement>;
-  readonly guarded: WeakMap<HTMLCanvasElement, GuardedContext>;
-  /** From a first canvas to the fresh one that shows its picture. Made when the first is needed. */
-  standIns?: WeakMap<object, HTMLCanvasElement>;
-  guard?: { setBudget(bytes: number): void };
-  watcher?: Watcher;
+  /** Present under `watch`. `stop` ends it for good, and lets go of `canvas` at once. */
+  watcher?: { stop(canvas?: HTMLCanvasElement): void };
 }
 
-const PAGE = Symbol.for('scenerevive.page.1');
-
-export function page(): Page {
-  const scope = globalThis as { [PAGE]?: Page };
-  scope[PAGE] ??= createPage();
-  return scope[PAGE];
-}
-
-function createPage(): Page {
+export const page = pageGlobal('page', (): Page => {
   const created: Page = {
     // randomUUID is missing on http pages.
     documentId: crypto.getRandomValues(new Uint32Array(4)).join('-'),
-    visibility: new Visibility(),
-    slots: new Slots(/Mobile|Android|Harmony|ArkWeb/.test(navigator.userAgent) ? PHONE_SLOTS : DESKTOP_SLOTS),
     views: new Set(),
     tasks: new Map(),
-    plain: new WeakSet(),
-    guarded: new WeakMap(),
   };
   globalThis.sceneRecovery = {
     dispose(): void {
-      for (const view of [...created.views]) view.close();
+      for (const view of [...created.views]) view.dispose(true);
       created.watcher?.stop();
     },
     retry(): void {
       for (const view of [...created.views]) view.retry();
     },
-    setVisible: (visible) => created.visibility.set(visible),
+    setVisible: (visible) => pageVisibility().set(visible),
   };
   return created;
-}
+});

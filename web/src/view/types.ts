@@ -1,23 +1,8 @@
-import type { Cause, Quality, Resources, State, Step } from '../generated/wire.ts';
+// The types that an app sees, whichever entry it imports.
+import type { Cause, Quality, State } from '../generated/wire.ts';
+import type { Change } from '../recovery/change.ts';
 
-export type { Cause, Quality, Resources, State, Step };
-
-/** Where a view stands, and why. Listeners and the authority hear the same. */
-export interface Change {
-  state: State;
-  epoch: number;
-  cause?: Cause;
-  /** Free text, such as the resource that could not be brought back. */
-  detail?: string;
-  /** With READY: from the lost event to the frame that the GPU has finished. */
-  restoreMs?: number;
-  /** With READY: what mended the view. */
-  step?: Step;
-  /** With READY: `build` ran again. */
-  rebuilt?: boolean;
-  /** The ended epoch that a dropped callback belonged to. */
-  callbackEpoch?: number;
-}
+export type { Cause, Change, Quality, State };
 
 /** The app's own visual state: JSON of at most 16 KiB, and never an action such as a purchase. */
 export interface AppState<Saved = unknown> {

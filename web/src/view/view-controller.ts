@@ -1,312 +1,275 @@
-// One view: the state machine wired to an adapter, the page and the authority.
-
-import type { Stage } from '../dom/canvas-stack.ts';
-import { loadImage } from '../dom/poster.ts';
-import type { Welcome } from '../generated/wire.ts';
-import { type Driver, Recovery } from '../recovery/recovery.ts';
-import type { Adapter, Host } from './adapter.ts';
+// Makes the parts of one view and connects them: the state machine, an adapter, the page and the authority.
+import type { CanvasStack } from '../dom/canvas-stack.ts';
+import { pageVisibility } from '../dom/visibility.ts';
+import type { Cause, Quality } from '../generated/wire.ts';
+import type { Change } from '../recovery/change.ts';
+import { Recovery } from '../recovery/recovery.ts';
+import type { Adapter, AdapterHost } from './adapter.ts';
 import { BridgeClient } from './bridge-client.ts';
-import { Seat } from './context-lease.ts';
-import { describeView } from './inspected-view.ts';
+import { ContextLease } from './context-lease.ts';
+import { inspectedView } from './inspected-view.ts';
 import { type InspectedView, inspector } from './inspection.ts';
-import { page, type TaskRecord } from './page.ts';
+import { type PageView, page, type TaskRecord } from './page.ts';
 import { Presenter } from './presenter.ts';
-import type { Cause, Change, Frameloop, Quality, State, Step, View, ViewOptions } from './types.ts';
-import { Announcer, type Events } from './view-events.ts';
+import { ViewQuality } from './quality.ts';
+import type { Frameloop, ViewOptions } from './types.ts';
+import { ViewDriver } from './view-driver.ts';
+import { ViewEvents } from './view-events.ts';
 import { VisualState } from './visual-state.ts';
 
-export interface Setup<Kind extends Adapter> extends ViewOptions {
-  stage: Stage;
+interface ViewSetup<Kind extends Adapter> extends ViewOptions {
+  canvases: CanvasStack;
   /** The element whose place on the screen is the view's. */
-  frame: HTMLElement;
+  element: HTMLElement;
   frameloop?: Frameloop;
-  createAdapter(host: Host): Kind;
+  createAdapter(host: AdapterHost): Kind;
 }
 
-/** A view that fails for one of these has come to the end of the fallback chain. */
-const NO_WAY_TO_DRAW: (Cause | undefined)[] = ['no-context', 'webgl-unavailable', 'software-renderer'];
-
-export class CoreView<Kind extends Adapter = Adapter> implements View, Host {
-  /** Vue wraps plain objects in proxies, which private fields do not survive. It leaves tagged ones alone. */
-  readonly [Symbol.toStringTag] = 'SceneReviveView';
+export class ViewController<Kind extends Adapter = Adapter> implements PageView {
   readonly adapter: Kind;
-  readonly #setup: Setup<Kind>;
-  readonly #announcer = new Announcer();
-  readonly #record: TaskRecord;
+  readonly events = new ViewEvents();
   readonly #bridge: BridgeClient;
+  readonly #task: TaskRecord;
+  readonly #quality: ViewQuality;
   readonly #visual: VisualState;
   readonly #presenter: Presenter;
+  readonly #driver: ViewDriver;
   readonly #recovery: Recovery;
-  readonly #seat: Seat;
+  readonly #lease: ContextLease;
   readonly #inspected: InspectedView | undefined;
-  readonly #unlisten: () => void;
-  #announced: Change | undefined;
-  #quality: Quality = 'full';
-  #fallback: Quality | undefined;
-  #toldQuality: Quality = 'full';
-  #outcome: Pick<Change, 'step' | 'rebuilt' | 'detail'> = {};
-  #replayed = false;
-  #hadPicture = false;
+  readonly #unlistenVisibility: () => void;
+  #published: Change | undefined;
   #disposed = false;
 
-  constructor(setup: Setup<Kind>) {
-    const { views, tasks, visibility } = page();
-    const { stage } = setup;
-    this.#setup = setup;
-    const bridge = new BridgeClient(setup.taskId, setup.sceneKey);
-    const welcome = bridge.hello();
-    const { taskId } = bridge;
+  constructor(setup: ViewSetup<Kind>) {
+    const { documentId, views, tasks } = page();
+    this.#bridge = new BridgeClient(documentId, setup.taskId, setup.sceneKey);
+    const welcome = this.#bridge.hello();
+    const { taskId } = this.#bridge;
     const earlier = taskId === null ? undefined : tasks.get(taskId);
-    this.#record = earlier ?? { epoch: 0, lateDrops: 0 };
-    if (taskId !== null) tasks.set(taskId, this.#record);
-    const adapter = setup.createAdapter(this);
-    this.#bridge = bridge;
-    this.adapter = adapter;
-    const visual = new VisualState(adapter, setup.state);
-    this.#visual = visual;
-    const frameloop = setup.frameloop ?? 'always';
-    const onError = (error: unknown): void => this.stumble(error);
-    const presenter = new Presenter({ adapter, stage, visual, bridge, frameloop, onError });
-    this.#presenter = presenter;
-    const recovery = new Recovery(
-      this.#driver(),
-      {
-        now: () => performance.now(),
-        delay: (ms) => visibility.delay(ms),
-        painted: visibility.painted,
-        obstacle: () => this.#seat.obstacle(),
-        announce: (change) => this.#announce(change),
-      },
-      Math.max(welcome?.contextEpoch ?? 0, this.#record.epoch + 1),
-    );
-    this.#recovery = recovery;
-    this.#seat = new Seat(setup.frame, adapter, recovery, presenter);
-    this.#unlisten = visibility.listen(() => {
-      presenter.followVisibility();
-      recovery.wake();
+    this.#task = earlier ?? { epoch: 0, lateDrops: 0 };
+    if (taskId !== null) tasks.set(taskId, this.#task);
+
+    const quality = typeof welcome?.quality === 'string' ? welcome.quality : 'full';
+    this.#quality = new ViewQuality(quality, (current) => this.events.emitQuality(current));
+    this.adapter = setup.createAdapter(this.#createHost());
+    this.#visual = new VisualState(this.adapter, setup.state);
+    this.#presenter = this.#createPresenter(setup);
+    this.#driver = this.#createDriver(setup);
+    this.#recovery = this.#createRecovery(Math.max(welcome?.contextEpoch ?? 0, this.#task.epoch + 1));
+    this.#lease = this.#createLease(setup.element);
+    this.#unlistenVisibility = pageVisibility().listen(() => {
+      this.#presenter.followVisibility();
+      this.#recovery.wake();
     });
-    if (welcome) this.#resume(welcome);
-    views.add(this);
-    // Apps hand these to listeners and effects as they are.
-    for (const name of ['select', 'invalidate', 'retry', 'dispose'] as const) {
-      Object.assign(this, { [name]: this[name].bind(this) });
+    if (welcome?.checkpoint) {
+      this.#visual.resume(welcome.checkpoint);
+      this.#presenter.resume(welcome.checkpoint);
     }
-    this.#inspected = inspector() && describeView(this, { ...setup, recovery, presenter, record: this.#record });
+
+    views.add(this);
+    this.#inspected = inspector() && this.#createInspectedView(setup.canvases);
     if (this.#inspected) inspector()?.register(this.#inspected);
     // Later, so that the app holds the view before `build` or a listener runs.
-    queueMicrotask(() => recovery.start(earlier && 'remount'));
+    queueMicrotask(() => this.#recovery.start(earlier && 'remount'));
   }
 
-  get taskId(): string | null {
-    return this.#bridge.taskId;
-  }
-
-  get ready(): Promise<void> {
-    return this.#announcer.ready;
-  }
-
-  get state(): State {
-    return this.#recovery.place.state;
-  }
-
-  get epoch(): number {
-    return this.#recovery.place.epoch;
-  }
-
-  get cause(): Cause | undefined {
-    return this.#recovery.place.cause;
+  get status(): Change {
+    return this.#recovery.status;
   }
 
   get quality(): Quality {
-    return this.#fallback ?? this.#quality;
-  }
-
-  get reduced(): boolean {
-    return this.#quality === 'reduced';
+    return this.#quality.current;
   }
 
   get selected(): string | null {
     return this.#visual.selected;
   }
 
-  on<Name extends keyof Events>(event: Name, listener: Events[Name]): () => void {
-    return this.#announcer.on(event, listener);
-  }
-
   select(id: string | null): void {
     if (id !== null && typeof id !== 'string') throw new TypeError('SceneRevive: select takes an id or null');
     if (this.#disposed) return;
     this.#visual.selected = id;
-    if (!this.#replayed) return;
+    if (!this.#driver.replayed) return;
     this.#visual.showSelection(this.#recovery.epoch).then(
       () => this.invalidate(),
       () => {},
     );
     this.invalidate();
-    if (this.state === 'READY') this.#announce({ state: this.state, epoch: this.epoch });
+    if (this.status.state === 'READY') this.#publishAgain();
   }
 
   invalidate(): void {
     if (!this.#disposed) this.#presenter.invalidate();
   }
 
+  /** The app's own loop has drawn a frame. */
+  frameDrawn(): void {
+    this.#presenter.frameDrawn();
+  }
+
   retry(): void {
-    if (this.#fallback && this.state === 'READY') this.#recovery.restart('retry', {});
+    if (this.#quality.fallback && this.status.state === 'READY') this.#recovery.restart('retry', {});
     else this.#recovery.retry();
   }
 
   setQuality(quality: Quality): void {
-    if (quality !== this.#quality) this.#recovery.restart('retry', { quality });
+    if (quality !== this.#quality.requested) this.#recovery.restart('retry', { quality });
   }
 
-  dispose(): void {
-    this.#release(false);
-  }
-
-  close(): void {
-    this.#release(true);
-  }
-
-  lost(cause: Cause): void {
-    this.#recovery.lose(cause, this.#inspected && inspector()?.injected?.(this.#inspected));
-  }
-
-  stumble(error: unknown): void {
-    this.#recovery.stumble(error);
-  }
-
-  mended(step: Step): void {
-    if (step === 'rebuild') this.#outcome.rebuilt = true;
-    if (this.#outcome.step !== 'fallback') this.#outcome.step = step;
-  }
-
-  fallBack(quality: Quality | undefined, cause?: Cause, detail?: string): void {
-    if (quality === this.#fallback) return;
-    this.#fallback = quality;
-    if (quality && quality !== 'poster') Object.assign(this.#outcome, { step: 'fallback', detail });
-    this.#announce({ state: this.state, epoch: this.epoch, ...(quality && { cause, detail }) });
-  }
-
-  drawn(): void {
-    this.#presenter.drawn();
-  }
-
-  withheld(): void {
-    this.#presenter.withhold();
-  }
-
-  drawNow(): void {
-    this.#presenter.loop.drawNow();
-  }
-
-  discardScene(): void {
-    if (!this.adapter.discard) return;
-    this.#visual.sceneDiscarded();
-    this.adapter.discard();
-  }
-
-  #resume({ quality, checkpoint }: Welcome): void {
-    if (typeof quality === 'string') this.#quality = this.#toldQuality = quality;
-    if (!checkpoint) return;
-    this.#visual.resume(checkpoint);
-    if (Number.isFinite(checkpoint.timeMs)) this.#presenter.loop.timeMs = checkpoint.timeMs ?? 0;
-    if (typeof checkpoint.poster !== 'string' || !checkpoint.poster.startsWith('data:image/')) return;
-    void loadImage(checkpoint.poster).then((image) => {
-      if (image && !this.#disposed && !this.#presenter.pictured) this.#setup.stage.setPoster(image);
-    });
-  }
-
-  #driver(): Driver {
-    return {
-      open: (epoch) => this.adapter.open(epoch),
-      upload: (epoch) => this.adapter.upload(epoch),
-      hasReplay: () => this.#visual.hasReplay,
-      replay: async (epoch) => {
-        await this.#visual.replay(epoch);
-        epoch.signal.throwIfAborted();
-        this.#replayed = true;
-        if (this.#hadPicture) this.#setup.resetPhysics?.();
-      },
-      present: async (epoch) => {
-        await this.#presenter.first(epoch);
-        return this.#outcome;
-      },
-      dead: () => this.adapter.dead(),
-      quiesce: (lost) => {
-        this.#replayed = false;
-        this.#presenter.stop();
-        this.#visual.capture();
-        this.adapter.quiesce(lost);
-      },
-      applyRemedy: ({ quality = this.#quality, keepScene }) => {
-        if (!keepScene) this.discardScene();
-        this.#quality = quality;
-        this.#tellQuality();
-      },
-    };
-  }
-
-  #announce(change: Change): void {
-    const { state, epoch } = change;
-    const last = this.#announced;
-    const moved = state !== last?.state || epoch !== last.epoch;
-    this.#announced = change;
-    this.#record.epoch = epoch;
-    if (change.callbackEpoch !== undefined) this.#record.lateDrops++;
-    if (moved && state === 'LOADING') this.#fallback = undefined;
-    if (state === 'FAILED' && NO_WAY_TO_DRAW.includes(change.cause)) this.#fallback = 'poster';
-    if (moved && state !== 'RELEASED') this.#show(change);
-    const asked = moved ? this.#inspected : undefined;
-    const audited = state === 'READY' || state === 'RELEASED';
-    this.#bridge.report(change, {
-      selected: this.selected,
-      lateDrops: this.#record.lateDrops,
-      quality: this.quality,
-      resources: moved && state === 'READY' && this.#bridge.connected ? this.adapter.resources?.() : undefined,
-      leakDelta: asked && audited ? inspector()?.leakDelta?.(asked) : undefined,
-      injected: asked && (state === 'LOST' || state === 'READY') ? inspector()?.injected?.(asked) : undefined,
-    });
-    // Only now may a checkpoint follow: the authority takes none before READY.
-    if (moved && state === 'READY') this.#presenter.start();
-    this.#announcer.change(change, moved);
-    this.#tellQuality();
-  }
-
-  #tellQuality(): void {
-    if (this.quality === this.#toldQuality) return;
-    this.#toldQuality = this.quality;
-    this.#announcer.quality(this.quality);
-  }
-
-  #show({ state, cause, detail }: Change): void {
-    const { stage, resetPhysics, message } = this.#setup;
-    this.#seat.follow(state);
-    if (state === 'READY') {
-      stage.uncover(this.#hadPicture && resetPhysics !== undefined);
-      this.#hadPicture = true;
-      this.#outcome = {};
-      return;
-    }
-    if (state === 'FAILED') console.error(`SceneRevive: the view failed (${cause}): ${detail}`);
-    const stuck = state === 'FAILED' || state === 'BLOCKED';
-    // An app with its own loop may be showing a good picture while its view starts.
-    if (state === 'LOADING' && !this.#hadPicture && !this.adapter.draw) return;
-    stage.cover(stuck || this.#hadPicture ? (message ?? 'The 3D view is not available right now.') : '');
-  }
-
-  #release(leaving: boolean): void {
+  dispose(pageLeaving = false): void {
     if (this.#disposed) return;
     this.#disposed = true;
-    this.#replayed = false;
     this.#recovery.epoch.end();
     this.#presenter.dispose();
-    this.#unlisten();
-    this.#seat.dispose();
+    this.#unlistenVisibility();
+    this.#lease.dispose();
     page().views.delete(this);
     try {
-      this.adapter.dispose(leaving);
+      this.adapter.dispose(pageLeaving);
     } finally {
       this.#recovery.release();
     }
+  }
+
+  /** Every change passes through here: to the screen, then to the authority, then to the app's listeners. */
+  #publish(change: Change): void {
+    const { state, epoch } = change;
+    const moved = state !== this.#published?.state || epoch !== this.#published.epoch;
+    const becameReady = moved && state === 'READY';
+    this.#published = change;
+    this.#task.epoch = epoch;
+    if (change.callbackEpoch !== undefined) this.#task.lateDrops++;
+    this.#quality.followState(change, moved);
+    if (moved && state !== 'RELEASED') {
+      this.#lease.onState(state);
+      if (state === 'FAILED') console.error(`SceneRevive: the view failed (${change.cause}): ${change.detail}`);
+      this.#presenter.showState(state);
+    }
+    if (becameReady) this.#driver.clearOutcome();
+    this.#report(change, moved);
+    // Only now may a checkpoint follow: the authority takes none before READY.
+    if (becameReady) this.#presenter.start();
+    this.events.emitChange(change, moved);
+    this.#quality.notifyIfChanged();
+  }
+
+  /** Publishes news, such as a selection, that leaves the state and the epoch as they are. */
+  #publishAgain(why?: Pick<Change, 'cause' | 'detail'>): void {
+    this.#publish({ state: this.status.state, epoch: this.status.epoch, ...why });
+  }
+
+  #report(change: Change, moved: boolean): void {
+    const entered = moved ? change.state : undefined;
+    const ready = entered === 'READY';
+    const inspected = this.#inspected;
+    this.#bridge.report(change, {
+      selected: this.selected,
+      lateDrops: this.#task.lateDrops,
+      quality: this.quality,
+      resources: ready && this.#bridge.connected ? this.adapter.resources?.() : undefined,
+      leakDelta: ready || entered === 'RELEASED' ? inspected && inspector()?.leakDelta?.(inspected) : undefined,
+      injected: ready || entered === 'LOST' ? this.#faultWasInjected() : undefined,
+    });
+  }
+
+  #faultWasInjected(): boolean | undefined {
+    return this.#inspected && inspector()?.injected?.(this.#inspected);
+  }
+
+  #setFallback(quality: Quality | undefined, cause?: Cause, detail?: string): void {
+    if (quality === this.#quality.fallback) return;
+    this.#quality.fallback = quality;
+    if (quality && quality !== 'poster') this.#driver.recordFallback(detail);
+    this.#publishAgain(quality && { cause, detail });
+  }
+
+  #createHost(): AdapterHost {
+    const quality = this.#quality;
+    return {
+      get quality(): Quality {
+        return quality.current;
+      },
+      get reduced(): boolean {
+        return quality.requested === 'reduced';
+      },
+      contextLost: (cause) => this.#recovery.contextLost(cause, this.#faultWasInjected()),
+      reportError: (error) => this.#recovery.reportError(error),
+      recordStep: (step) => this.#driver.recordStep(step),
+      setFallback: (...args) => this.#setFallback(...args),
+      frameDrawn: () => this.frameDrawn(),
+      withheld: () => this.#presenter.withhold(),
+      invalidate: () => this.invalidate(),
+      drawNow: () => this.#presenter.loop.drawNow(),
+      discardScene: () => this.#driver.discardScene(),
+      retry: () => this.retry(),
+      dispose: () => this.dispose(),
+    };
+  }
+
+  #createPresenter({ canvases, frameloop, message, resetPhysics }: ViewSetup<Kind>): Presenter {
+    return new Presenter({
+      adapter: this.adapter,
+      canvases,
+      frameloop: frameloop ?? 'always',
+      message,
+      fadePoster: resetPhysics !== undefined,
+      fingerprint: () => JSON.stringify(this.#visual.capture()),
+      storesPosters: () => this.#bridge.connected,
+      sendCheckpoint: (timeMs, poster) => this.#bridge.checkpoint({ ...this.#visual.capture(), timeMs, poster }),
+      onError: (error) => this.#recovery.reportError(error),
+    });
+  }
+
+  #createDriver(options: ViewOptions): ViewDriver {
+    return new ViewDriver({
+      adapter: this.adapter,
+      visual: this.#visual,
+      presenter: this.#presenter,
+      resetPhysics: () => options.resetPhysics?.(),
+      onRestart: (quality) => {
+        this.#quality.requested = quality ?? this.#quality.requested;
+        this.#quality.notifyIfChanged();
+      },
+    });
+  }
+
+  #createRecovery(firstEpoch: number): Recovery {
+    const visibility = pageVisibility();
+    return new Recovery(
+      this.#driver,
+      {
+        now: () => performance.now(),
+        delay: (ms) => visibility.delay(ms),
+        painted: visibility.painted,
+        requestContext: () => this.#lease.request(),
+        onChange: (change) => this.#publish(change),
+      },
+      firstEpoch,
+    );
+  }
+
+  #createLease(element: HTMLElement): ContextLease {
+    return new ContextLease(element, this.adapter, {
+      settled: () => this.status.state === 'READY' && this.#presenter.settled,
+      posterAttempted: () => this.#presenter.posterAttempted,
+      yieldContext: () => this.#recovery.yieldContext(),
+      wake: () => this.#recovery.wake(),
+    });
+  }
+
+  #createInspectedView(canvases: CanvasStack): InspectedView {
+    return inspectedView(this.adapter, canvases, this.#presenter, {
+      taskId: () => this.#bridge.taskId,
+      status: () => this.status,
+      quality: () => this.quality,
+      selected: () => this.selected,
+      lateDrops: () => this.#task.lateDrops,
+      select: (id) => this.select(id),
+      invalidate: () => this.invalidate(),
+      retry: () => this.retry(),
+      restart: () => this.#recovery.restart('retry', {}),
+      observe: (listener) => this.events.on('report', listener),
+    });
   }
 }

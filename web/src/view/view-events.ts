@@ -1,40 +1,41 @@
 import type { Change, Quality, State } from './types.ts';
 
-export interface Events {
+export interface Listeners {
   state: (state: State, change: Change) => void;
   quality: (quality: Quality) => void;
+  /** Every change that the authority hears of. For `scenerevive/testing`. */
   report: (change: Change) => void;
 }
 
 /** The app's listeners and its `ready` promise. Listeners hear events in order, even those that a listener causes. */
-export class Announcer {
+export class ViewEvents {
   readonly #listeners = { state: new Set(), quality: new Set(), report: new Set() } as {
-    [Name in keyof Events]: Set<Events[Name]>;
+    [Name in keyof Listeners]: Set<Listeners[Name]>;
   };
   readonly #queue: (() => void)[] = [];
   #settle: ((error?: Error) => void) | undefined;
   #wasReady = false;
   ready = this.#newReady();
 
-  on<Name extends keyof Events>(name: Name, listener: Events[Name]): () => void {
+  on<Name extends keyof Listeners>(name: Name, listener: Listeners[Name]): () => void {
     const listeners = this.#listeners[name];
     if (!listeners) throw new TypeError(`SceneRevive: there is no event "${name}"; use "state" or "quality"`);
     listeners.add(listener);
     return () => void listeners.delete(listener);
   }
 
-  /** `moved` is false for news from the same place. */
-  change(change: Change, moved: boolean): void {
+  /** `moved` is false for news from the same state and epoch. */
+  emitChange(change: Change, moved: boolean): void {
     if (moved) this.#followReady(change);
     this.#deliver(() => {
-      tell(this.#listeners.report, change);
-      if (moved) tell(this.#listeners.state, change.state, change);
+      callAll(this.#listeners.report, change);
+      if (moved) callAll(this.#listeners.state, change.state, change);
       if (change.state === 'RELEASED') for (const listeners of Object.values(this.#listeners)) listeners.clear();
     });
   }
 
-  quality(quality: Quality): void {
-    this.#deliver(() => tell(this.#listeners.quality, quality));
+  emitQuality(quality: Quality): void {
+    this.#deliver(() => callAll(this.#listeners.quality, quality));
   }
 
   #deliver(event: () => void): void {
@@ -66,7 +67,7 @@ export class Announcer {
   }
 }
 
-function tell<Args extends unknown[]>(listeners: Set<(...args: Args) => void>, ...args: Args): void {
+function callAll<Args extends unknown[]>(listeners: Set<(...args: Args) => void>, ...args: Args): void {
   for (const listener of [...listeners]) {
     try {
       listener(...args);

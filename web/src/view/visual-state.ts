@@ -1,23 +1,23 @@
+import type { Checkpoint } from '../generated/wire.ts';
 import type { Epoch } from '../recovery/epoch.ts';
-import type { Adapter } from './adapter.ts';
-import type { Visual } from './bridge-client.ts';
+import type { SceneHooks } from './adapter.ts';
 import type { AppState } from './types.ts';
 
 /** Camera, the app's state and the selection: what outlives a scene, and is put back in that order. */
 export class VisualState {
-  readonly #adapter: Adapter;
+  readonly #scene: SceneHooks;
   readonly #app: AppState | undefined;
-  #saved: Pick<Visual, 'camera' | 'state'> = {};
-  /** A checkpoint's selection, which outranks the one that the page's start-up makes again. */
+  #saved: Pick<Checkpoint, 'camera' | 'state'> = {};
+  /** A checkpoint's selection, which overrides the one that the page's start-up makes again. */
   #resumedSelection: string | null | undefined;
-  /** The scene has had the saved state put into it, so from now on it is the truth. */
+  /** The scene has had the saved state put into it, so from now on the state is read from it. */
   #sceneIsCurrent = false;
   #shown: string | null = null;
-  #complained = false;
+  #saveErrorLogged = false;
   selected: string | null = null;
 
-  constructor(adapter: Adapter, app: AppState | undefined) {
-    this.#adapter = adapter;
+  constructor(scene: SceneHooks, app: AppState | undefined) {
+    this.#scene = scene;
     this.#app = app;
   }
 
@@ -25,21 +25,21 @@ export class VisualState {
     return this.#saved.camera !== undefined || this.#saved.state !== undefined || this.#resumedSelection !== undefined;
   }
 
-  resume({ camera, state, selected }: Visual): void {
+  resume({ camera, state, selected }: Checkpoint): void {
     this.#saved = { camera: camera ?? undefined, state: state ?? undefined };
     this.selected = this.#resumedSelection = typeof selected === 'string' ? selected : null;
   }
 
-  capture(): Visual {
+  capture(): Checkpoint {
     if (this.#sceneIsCurrent) {
-      this.#saved.camera = this.#adapter.saveCamera?.();
+      this.#saved.camera = this.#scene.saveCamera?.();
       try {
         // As a checkpoint would give it back, and safe from later changes.
         const json = JSON.stringify(this.#app?.save());
         this.#saved.state = json && JSON.parse(json);
       } catch (error) {
-        if (!this.#complained) console.error('SceneRevive: state.save() failed', error);
-        this.#complained = true;
+        if (!this.#saveErrorLogged) console.error('SceneRevive: state.save() failed', error);
+        this.#saveErrorLogged = true;
       }
     }
     return { ...this.#saved, selected: this.selected };
@@ -56,7 +56,7 @@ export class VisualState {
     // A scene that lived through the outage holds what the user did during it.
     const { camera, state } = this.capture();
     if (this.#resumedSelection !== undefined) this.selected = this.#resumedSelection;
-    if (!this.#sceneIsCurrent && camera !== undefined) await call(epoch, () => this.#adapter.loadCamera?.(camera));
+    if (!this.#sceneIsCurrent && camera !== undefined) await call(epoch, () => this.#scene.loadCamera?.(camera));
     if (state !== undefined) await call(epoch, () => this.#app?.load(state));
     epoch.signal.throwIfAborted();
     this.#sceneIsCurrent = true;
@@ -70,7 +70,7 @@ export class VisualState {
       const id = this.selected;
       // Until the hook has finished, the scene may show anything.
       this.#shown = id ?? this.#shown;
-      await call(epoch, () => this.#adapter.select?.(id));
+      await call(epoch, () => this.#scene.select?.(id));
       this.#shown = id;
       if (id === this.selected) return;
     }

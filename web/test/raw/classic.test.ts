@@ -51,7 +51,7 @@ test('a black frame and INVALID_OPERATION from an old program, vertex array or l
     false,
   ]);
 
-  // A page that smuggles a location past the table is told so, and is not called READY.
+  // A page that keeps a location outside the table is told so, and is not called READY.
   await t.run(`view.dispose();
     let kept;
     const draw = (gl, made) => offscreen.draw(gl, { ...made, sceneLocation: (kept ??= made.sceneLocation) }, 0);

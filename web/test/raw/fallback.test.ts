@@ -5,11 +5,11 @@ import { POSTER_TOLERANCE } from '../shop-page.ts';
 import { blocks, POSE } from './raw-page.ts';
 
 const open = useBrowser({ webgpu: true });
-/** The three ways smooth their edges differently. */
+/** The three backends smooth their edges differently. */
 const EDGES = 0.02;
 const REPORTED = "calls.filter((call) => call.state === 'READY' && call.step).at(-1)";
 
-test('in mid-life WebGPU gives way to WebGL 2, then to Canvas 2D, with camera and selection', async () => {
+test('in mid-life WebGPU falls back to WebGL 2, then to Canvas 2D, with camera and selection', async () => {
   const t = await open(blocks("mount('webgpu', { fallback: chain })"));
   await t.until('settledAt(17)');
   const first = await t.livePicture();
@@ -42,7 +42,7 @@ test('in mid-life WebGPU gives way to WebGL 2, then to Canvas 2D, with camera an
   ]);
 });
 
-test('with no way left the poster stays, says so, and gives way when a context is to be had', async () => {
+test('with no backend left the poster stays, says so, and goes when a context is to be had', async () => {
   const t = await open(blocks("mount('webgpu', { fallback: { webgl2: chain.webgl2 } })"));
   await t.until('settledAt(17)');
   const before = await t.livePicture();
@@ -55,7 +55,7 @@ test('with no way left the poster stays, says so, and gives way when a context i
   expect(await t.run('qualities')).toEqual(['poster', 'webgl2']);
 });
 
-test('at the start a view takes the best way that the browser has, and says what the better ones lacked', async () => {
+test('at the start a view takes the best backend that the browser has, and says what the better ones lacked', async () => {
   const t = await open(blocks(''));
   const start = (kind: string, options: string) =>
     t.run(`view.dispose?.(); mount('${kind}', ${options});
@@ -75,7 +75,7 @@ test('at the start a view takes the best way that the browser has, and says what
   await expect(start('webgpu', '{ fallback: { webgl: chain.webgl2 } }')).rejects.toThrow('webgl2 or canvas2d');
 });
 
-test('a device that dies at every recovery gives way to WebGL 2', async () => {
+test('a device that dies at every recovery falls back to WebGL 2', async () => {
   const t = await open(
     blocks(`const draw = ({ device }) => lose(device); mount('webgpu', { draw, fallback: chain });`),
   );

@@ -19,12 +19,12 @@ describe.each(['webgl2', 'webgpu'] as const)('%s', (kind) => {
     const before = await t.livePicture();
     const pixels = await t.run('new Promise((done) => requestAnimationFrame(() => done(view.canvas.toDataURL())))');
 
-    for (const [epoch, strike] of [
+    for (const [epoch, injectFault] of [
       [18, () => t.run('void lose()')],
       [19, () => t.crashGpu()],
     ] as const) {
       await t.run('globalThis.old = last; hold()');
-      await strike();
+      await injectFault();
       await t.until(`at('RESTORING', ${epoch})`);
       await t.run('pass(3)');
       expectSamePicture(await t.picture(), before, POSTER_TOLERANCE);

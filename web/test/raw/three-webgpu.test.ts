@@ -49,11 +49,11 @@ test.each([
   const pixels = await t.run(
     'new Promise((done) => requestAnimationFrame(() => done(view.renderer.domElement.toDataURL())))',
   );
-  for (const [epoch, strike] of [
+  for (const [epoch, injectFault] of [
     [18, () => t.run('void lose()')],
     [19, () => t.crashGpu()],
   ] as const) {
-    await strike();
+    await injectFault();
     await t.until(`settledAt(${epoch})`);
     expectSamePicture(await t.livePicture(), before, 0);
     expect((await t.run('firstFrame')) === pixels).toBe(true);

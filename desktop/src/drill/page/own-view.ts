@@ -44,7 +44,7 @@ export function registerOwnView(taskId: string): void {
     },
     quality: 'full',
     lateDrops: 0,
-    surface: canvas,
+    originalCanvas: canvas,
     canvas,
     context: canvas.getContext('webgl2') ?? canvas.getContext('webgl'),
     frames: 0,

@@ -58,9 +58,9 @@ const probe = {
 
   /** Scrolls the view into sight, and gives the part of it that is in the window. */
   area(): Area & { scrollX: number; scrollY: number } {
-    const { surface } = theView();
-    surface.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
-    const box = surface.getBoundingClientRect();
+    const { originalCanvas } = theView();
+    originalCanvas.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+    const box = originalCanvas.getBoundingClientRect();
     const [x, y] = [box.left, box.top].map((edge) => Math.max(0, Math.ceil(edge)));
     const width = Math.floor(Math.min(box.right, innerWidth)) - x;
     const height = Math.floor(Math.min(box.bottom, innerHeight)) - y;
@@ -69,9 +69,12 @@ const probe = {
 
   /** How many images can be seen over most of the view. A poster is one. */
   coveringImages(): number {
-    const { surface } = theView();
-    const box = surface.getBoundingClientRect();
-    const images = new Set([...document.images, ...(surface.getRootNode() as ParentNode).querySelectorAll('img')]);
+    const { originalCanvas } = theView();
+    const box = originalCanvas.getBoundingClientRect();
+    const images = new Set([
+      ...document.images,
+      ...(originalCanvas.getRootNode() as ParentNode).querySelectorAll('img'),
+    ]);
     return [...images].filter((image) => {
       const { left, right, top, bottom } = image.getBoundingClientRect();
       const width = Math.min(right, box.right) - Math.max(left, box.left);

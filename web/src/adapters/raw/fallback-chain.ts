@@ -1,81 +1,73 @@
+import type { Quality } from '../../generated/wire.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
-import { Setback } from '../../recovery/recovery-error.ts';
-import type { Site, Way } from './backend.ts';
+import { LossCounter, repeatedLossError } from '../../recovery/loss-counter.ts';
+import { RecoveryError } from '../../recovery/recovery-error.ts';
+import type { Backend, BackendHost } from './backend.ts';
 
-/** A GPU process that is starting again refuses for a moment. At the core's pace this is a second and a half. */
-const PATIENT_REFUSALS = 5;
-/** Losses in a row, with no picture between them, after which the next way gets its turn. */
-const MAX_LOSSES = 3;
+/** A GPU process that is starting again refuses for a moment. At the state machine's pace this is 1.5 s. */
+const RETRIES_OF_LAST_USED = 5;
 /** What Chromium says during its two-minute block, which is waited out. */
 const BLOCKED = /was blocked/;
 
-/** A view's ways of drawing, best first. Each epoch takes the best that is to be had. */
-export class Chain {
-  readonly ways: readonly Way[];
-  readonly #site: Site;
-  readonly #losses = new Map<Way, number>();
-  #lastUsed: Way | undefined;
-  #refusals = 0;
+/** A view's backends, best first. Each epoch takes the best that is to be had. */
+export class FallbackChain {
+  readonly backends: readonly Backend[];
+  readonly #host: BackendHost;
+  readonly #losses = new Map<Backend, LossCounter>();
+  #lastUsed: Backend | undefined;
+  #retries = 0;
 
-  constructor(ways: readonly Way[], site: Site) {
-    this.ways = ways;
-    this.#site = site;
+  constructor(backends: readonly Backend[], host: BackendHost) {
+    this.backends = backends;
+    this.#host = host;
   }
 
   /** Throws `no-context` while asking again may help. */
-  async open(epoch: Epoch): Promise<{ way: Way; api: unknown }> {
-    const refusals: Setback[] = [];
-    for (const way of this.ways) {
+  async open(epoch: Epoch): Promise<{ backend: Backend; api: unknown }> {
+    const refusals: RecoveryError[] = [];
+    for (const backend of this.backends) {
       try {
-        const api = await this.#try(way, epoch);
+        if (this.lossesOf(backend).shouldFallBack && backend !== this.backends.at(-1)) throw repeatedLossError();
+        const api = await backend.open(epoch, this.#host);
         epoch.signal.throwIfAborted();
-        for (const other of this.ways) if (other !== way) other.quiesce(false);
-        this.#lastUsed = way;
-        this.#refusals = 0;
-        this.#say(refusals.length > 0 ? way.quality : undefined, refusals);
-        return { way, api };
+        for (const other of this.backends) if (other !== backend) other.quiesce(false);
+        this.#lastUsed = backend;
+        this.#retries = 0;
+        this.#setFallback(refusals.length > 0 ? backend.quality : undefined, refusals);
+        return { backend, api };
       } catch (error) {
-        if (epoch.ended || !(error instanceof Setback) || this.#worthWaiting(way, error)) throw error;
+        if (epoch.ended || !(error instanceof RecoveryError) || this.#worthWaiting(backend, error)) throw error;
         refusals.push(error);
       }
     }
-    this.#say('poster', refusals);
+    this.#setFallback('poster', refusals);
     throw refusals.find(({ cause }) => cause === 'no-context') ?? summary(refusals);
   }
 
-  noteLoss(way: Way): void {
-    this.#losses.set(way, (this.#losses.get(way) ?? 0) + 1);
+  lossesOf(backend: Backend): LossCounter {
+    const losses = this.#losses.get(backend) ?? new LossCounter();
+    this.#losses.set(backend, losses);
+    return losses;
   }
 
-  notePicture(way: Way): void {
-    this.#losses.delete(way);
-  }
-
-  /** Gives every way another chance. */
-  forgive(): void {
+  /** Gives every backend another chance. */
+  resetLosses(): void {
     this.#losses.clear();
   }
 
-  #try(way: Way, epoch: Epoch): unknown {
-    if ((this.#losses.get(way) ?? 0) >= MAX_LOSSES && way !== this.ways.at(-1)) {
-      throw new Setback('repeated-loss', 'the context is lost again each time it is restored');
-    }
-    return way.open(epoch, this.#site);
-  }
-
-  #worthWaiting(way: Way, { cause, message }: Setback): boolean {
+  #worthWaiting(backend: Backend, { cause, message }: RecoveryError): boolean {
     if (cause !== 'no-context') return false;
-    return BLOCKED.test(message) || (way === this.#lastUsed && this.#refusals++ < PATIENT_REFUSALS);
+    return BLOCKED.test(message) || (backend === this.#lastUsed && this.#retries++ < RETRIES_OF_LAST_USED);
   }
 
-  #say(quality: Way['quality'] | undefined, refusals: Setback[]): void {
+  #setFallback(quality: Quality | undefined, refusals: RecoveryError[]): void {
     const why = refusals.length > 0 ? summary(refusals) : undefined;
-    this.#site.host.fallBack(quality, why?.cause, why?.message);
+    this.#host.setFallback(quality, why?.cause, why?.message);
   }
 }
 
-/** All the reasons, under the cause that tells most. */
-function summary(refusals: Setback[]): Setback {
-  const telling = refusals.find(({ cause }) => cause !== 'no-context' && cause !== 'webgl-unavailable');
-  return new Setback((telling ?? refusals[0]).cause, refusals.map(({ message }) => message).join('; '));
+/** All the reasons, under the most specific cause. */
+function summary(refusals: RecoveryError[]): RecoveryError {
+  const specific = refusals.find(({ cause }) => cause !== 'no-context' && cause !== 'webgl-unavailable');
+  return new RecoveryError((specific ?? refusals[0]).cause, refusals.map(({ message }) => message).join('; '));
 }

@@ -1,23 +1,23 @@
 type Method = (...args: unknown[]) => unknown;
 
-/** Listens in on single objects while a factory runs. Once it is closed they are as they were. */
-export class Taps {
+/** Observes reads and calls on single objects while a factory runs. Once it is closed they are as they were. */
+export class Interceptors {
   readonly #undo: (() => void)[] = [];
 
-  reads(owner: object, names: readonly string[], heard: () => void): void {
+  reads(owner: object, names: readonly string[], listener: () => void): void {
     for (const name of names) {
       this.#intercept(owner, name, (value) => {
-        heard();
+        listener();
         return value;
       });
     }
   }
 
-  calls(owner: object, name: string, heard: (result: unknown, args: unknown[]) => void): void {
+  calls(owner: object, name: string, listener: (result: unknown, args: unknown[]) => void): void {
     this.#intercept(owner, name, (method) => (...args: unknown[]) => {
       const result = (method as Method).apply(owner, args);
       // A factory may keep the method, and call it at every frame.
-      if (this.#undo.length > 0) heard(result, args);
+      if (this.#undo.length > 0) listener(result, args);
       return result;
     });
   }

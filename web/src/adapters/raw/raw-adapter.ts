@@ -1,121 +1,123 @@
-import type { Stage } from '../../dom/canvas-stack.ts';
+import type { CanvasStack } from '../../dom/canvas-stack.ts';
 import { measure, onResize, REDUCED_PIXEL_RATIO } from '../../dom/size.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
-import type { Adapter, Host } from '../../view/adapter.ts';
-import type { Way } from './backend.ts';
-import { Chain } from './fallback-chain.ts';
-import { Workshop } from './resource-graph.ts';
+import type { Adapter, AdapterHost } from '../../view/adapter.ts';
+import type { Backend } from './backend.ts';
+import { FallbackChain } from './fallback-chain.ts';
+import { ResourceGraph } from './resource-graph.ts';
 import type { RawOptions } from './types.ts';
 
 /** The largest texture that every WebGPU device has. */
 const MAX_CANVAS_SIDE = 8192;
 
-export interface RawParts {
+interface RawAdapterSetup {
   kind: string;
-  ways: readonly Way[];
+  backends: readonly Backend[];
   options: RawOptions;
-  stage: Stage;
+  canvases: CanvasStack;
   /** The box that the view made for its canvas. Absent where the canvas is the app's. */
   box?: HTMLElement;
 }
 
-/** Runs a table of factories and a `draw` on the best way of drawing that is to be had. */
+/** Runs a table of factories and a `draw` on the best backend that is to be had. */
 export class RawAdapter implements Adapter {
   readonly kind: string;
-  readonly stage: Stage;
-  readonly #host: Host;
+  readonly canvases: CanvasStack;
+  readonly #host: AdapterHost;
   readonly #options: RawOptions;
   readonly #box: HTMLElement | undefined;
-  readonly #chain: Chain;
+  readonly #chain: FallbackChain;
   readonly #unobserve: (() => void) | undefined;
-  #held: { way: Way; workshop: Workshop; epoch: Epoch } | undefined;
+  #held: { backend: Backend; graph: ResourceGraph; epoch: Epoch } | undefined;
   #live = false;
   #hadPicture = false;
   #timeMs = 0;
 
-  constructor(host: Host, { kind, ways, options, stage, box }: RawParts) {
+  constructor(host: AdapterHost, { kind, backends, options, canvases, box }: RawAdapterSetup) {
     this.kind = kind;
-    this.stage = stage;
+    this.canvases = canvases;
     this.#host = host;
     this.#options = options;
     this.#box = box;
-    this.#chain = new Chain(ways, {
-      host,
-      stage,
-      ownCanvas: box === undefined,
+    this.#chain = new FallbackChain(backends, {
+      canvases,
+      appOwnsCanvas: box === undefined,
       busy: () => !this.settled,
-      mended: (step) => this.#hadPicture && host.mended(step),
+      contextLost: host.contextLost,
+      setFallback: host.setFallback,
+      dispose: host.dispose,
+      recordStep: (step) => this.#hadPicture && host.recordStep(step),
     });
-    this.#unobserve = box && onResize(box, () => this.#live && this.#fit() && host.drawNow());
+    this.#unobserve = box && onResize(box, () => this.#live && this.#fitCanvas() && host.drawNow());
   }
 
   get context(): Adapter['context'] {
-    return this.#chain.ways.find((way) => way.context)?.context ?? null;
+    return this.#chain.backends.find((backend) => backend.context)?.context ?? null;
   }
 
   get settled(): boolean {
-    return !this.#held?.workshop.busy;
+    return !this.#held?.graph.busy;
   }
 
   async open(epoch: Epoch): Promise<void> {
-    this.#fit();
-    const { way, api } = await this.#chain.open(epoch);
+    this.#fitCanvas();
+    const { backend, api } = await this.#chain.open(epoch);
     epoch.signal.throwIfAborted();
-    this.#held = { way, epoch, workshop: new Workshop(way, api, this.stage, epoch) };
+    this.#held = { backend, epoch, graph: new ResourceGraph(backend, api, this.canvases, epoch) };
   }
 
   async upload(): Promise<void> {
-    await this.#held?.workshop.update();
+    await this.#held?.graph.update();
   }
 
-  /** An epoch's first frame is left to `confirm`, since each way has its own means of proving it. */
+  /** An epoch's first frame is left to `verifyFrame`, since each backend has its own means of verifying it. */
   draw(timeMs: number): void {
     this.#timeMs = timeMs;
-    if (this.#live) this.#frame();
+    if (this.#live) this.#drawFrame();
   }
 
-  async confirm({ signal }: Epoch): Promise<void> {
+  async verifyFrame({ signal }: Epoch): Promise<void> {
     if (!this.#held) return;
-    const { way, workshop } = this.#held;
-    for (this.#fit(); workshop.stale; this.#fit()) {
-      await workshop.update();
+    const { backend, graph } = this.#held;
+    for (this.#fitCanvas(); graph.stale; this.#fitCanvas()) {
+      await graph.update();
       signal.throwIfAborted();
     }
-    await way.prove(() => {
+    await backend.drawVerified(() => {
       signal.throwIfAborted();
-      this.#fit();
-      this.#frame();
+      this.#fitCanvas();
+      this.#drawFrame();
     });
     signal.throwIfAborted();
-    this.#chain.notePicture(way);
+    this.#chain.lossesOf(backend).ready(performance.now());
     this.#live = this.#hadPicture = true;
   }
 
-  dead(): boolean {
-    return this.#chain.ways.some((way) => way.dead());
+  contextIsDead(): boolean {
+    return this.#chain.backends.some((backend) => backend.contextIsDead());
   }
 
   quiesce(lost: boolean): void {
-    if (!lost) this.#chain.forgive();
-    else if (this.#held) this.#chain.noteLoss(this.#held.way);
-    for (const way of this.#chain.ways) way.quiesce(lost);
+    if (!lost) this.#chain.resetLosses();
+    else if (this.#held) this.#chain.lossesOf(this.#held.backend).lost(performance.now());
+    for (const backend of this.#chain.backends) backend.quiesce(lost);
     this.#held = undefined;
     this.#live = false;
   }
 
   dispose(): void {
     this.#unobserve?.();
-    for (const way of this.#chain.ways) way.dispose?.();
+    for (const backend of this.#chain.backends) backend.dispose?.();
     this.quiesce(false);
-    this.stage.clear();
+    this.canvases.clear();
     this.#box?.remove();
   }
 
   remake(name: string): void {
-    if (!this.#chain.ways.some(({ entries }) => entries.some(([known]) => known === name))) {
+    if (!this.#chain.backends.some(({ entries }) => entries.some(([known]) => known === name))) {
       throw new TypeError(`SceneRevive: there is no resource named "${name}"`);
     }
-    this.#held?.workshop.expire(name);
+    this.#held?.graph.invalidate(name);
     this.#host.invalidate();
   }
 
@@ -137,30 +139,30 @@ export class RawAdapter implements Adapter {
     return this.#options.selectable?.() ?? [];
   }
 
-  #frame(): void {
+  #drawFrame(): void {
     if (!this.#held) return;
-    const { workshop, epoch } = this.#held;
-    if (!workshop.busy && workshop.stale) this.#catchUp(workshop, epoch);
-    if (!workshop.busy) workshop.draw(this.#timeMs);
+    const { graph, epoch } = this.#held;
+    if (!graph.busy && graph.stale) this.#refreshResources(graph, epoch);
+    if (!graph.busy) graph.draw(this.#timeMs);
   }
 
-  /** After a resize or `remake`. While an async factory keeps the table from being whole, the poster stands in. */
-  #catchUp(workshop: Workshop, epoch: Epoch): void {
-    const updated = workshop.update();
-    const waits = workshop.busy;
-    if (waits) this.stage.cover('');
+  /** After a resize or `remake`. While an async factory keeps the table from being whole, the poster is shown. */
+  #refreshResources(graph: ResourceGraph, epoch: Epoch): void {
+    const updated = graph.update();
+    const waits = graph.busy;
+    if (waits) this.canvases.showPoster();
     updated.then(
       () => {
         if (!waits || epoch.ended) return;
-        if (this.#live) this.stage.uncover();
+        if (this.#live) this.canvases.hidePoster();
         this.#host.drawNow();
       },
-      (error) => epoch.ended || this.#host.stumble(error),
+      (error) => epoch.ended || this.#host.reportError(error),
     );
   }
 
   /** True if the canvas has a new size, and so is empty. */
-  #fit(): boolean {
+  #fitCanvas(): boolean {
     const size = this.#box && measure(this.#box);
     if (!size) return false;
     const ratio = Math.min(
@@ -170,9 +172,9 @@ export class RawAdapter implements Adapter {
       MAX_CANVAS_SIDE / Math.max(size.width, size.height),
     );
     const [width, height] = [size.width, size.height].map((side) => Math.max(1, Math.round(side * ratio)));
-    const { surface } = this.stage;
-    if (surface.width === width && surface.height === height) return false;
-    Object.assign(surface, { width, height });
+    const { original } = this.canvases;
+    if (original.width === width && original.height === height) return false;
+    Object.assign(original, { width, height });
     return true;
   }
 }

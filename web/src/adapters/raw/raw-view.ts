@@ -1,34 +1,42 @@
-import { Stage } from '../../dom/canvas-stack.ts';
+import { CanvasStack } from '../../dom/canvas-stack.ts';
 import { page } from '../../view/page.ts';
-import { CoreView } from '../../view/view-controller.ts';
-import type { Way } from './backend.ts';
+import { PublicView } from '../../view/public-view.ts';
+import { ViewController } from '../../view/view-controller.ts';
+import type { Backend } from './backend.ts';
 import { RawAdapter } from './raw-adapter.ts';
-import type { Place, RawOptions, RawView } from './types.ts';
+import type { Placement, RawOptions, RawView } from './types.ts';
 
-class TableView extends CoreView<RawAdapter> implements RawView {
+class TableView extends PublicView implements RawView {
+  readonly #adapter: RawAdapter;
+
+  constructor(controller: ViewController<RawAdapter>) {
+    super(controller);
+    this.#adapter = controller.adapter;
+  }
+
   get canvas(): HTMLCanvasElement {
-    return this.adapter.stage.surface;
+    return this.#adapter.canvases.original;
   }
 
   remake(name: string): void {
-    this.adapter.remake(name);
+    this.#adapter.remake(name);
   }
 }
 
-export function startView(kind: string, options: RawOptions & Place, ways: Way[]): RawView {
+export function startView(kind: string, options: RawOptions & Placement, backends: Backend[]): RawView {
   const { canvas, container } = options;
   if (canvas !== undefined && (container || canvas?.localName !== 'canvas')) {
     throw new TypeError('SceneRevive: give either a `container` or a `canvas` element');
   }
-  const { stage, frame } = canvas ? { stage: new Stage(canvas), frame: canvas } : Stage.within(container);
-  const box = canvas ? undefined : frame;
+  const { canvases, box } = canvas ? { canvases: new CanvasStack(canvas) } : CanvasStack.within(container);
   page().watcher?.stop();
-  return new TableView({
+  const controller = new ViewController({
     ...options,
-    stage,
-    frame,
-    createAdapter: (host) => new RawAdapter(host, { kind, ways, options, stage, box }),
+    canvases,
+    element: box ?? canvases.original,
+    createAdapter: (host) => new RawAdapter(host, { kind, backends, options, canvases, box }),
   });
+  return new TableView(controller);
 }
 
 /** A misspelt fallback would otherwise be found missing only when it is needed. */

@@ -1,8 +1,8 @@
-import type { Stage } from '../../dom/canvas-stack.ts';
+import type { CanvasStack } from '../../dom/canvas-stack.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
-import { asSetback, Setback } from '../../recovery/recovery-error.ts';
-import type { Footprint, Way } from './backend.ts';
-import { Taps } from './interceptors.ts';
+import { asRecoveryError, RecoveryError } from '../../recovery/recovery-error.ts';
+import type { Backend, FactoryObjects } from './backend.ts';
+import { Interceptors } from './interceptors.ts';
 import type { Entry } from './table.ts';
 
 const CANVAS_SIZES = ['width', 'height', 'clientWidth', 'clientHeight'];
@@ -13,16 +13,16 @@ interface Run {
   /** The earlier resources that it read. */
   needs: Set<string>;
   /** It read the size of the canvas. */
-  sized: boolean;
-  footprint?: Footprint;
+  readSize: boolean;
+  objects?: FactoryObjects;
 }
 
-/** A table's resources on one epoch's context. It learns what each factory depends on by watching it run. */
-export class Workshop<Api = unknown> {
+/** A table's resources on one epoch's context. It learns what each factory depends on from what it reads. */
+export class ResourceGraph<Api = unknown> {
   readonly made: Record<string, unknown> = {};
-  readonly #way: Way<Api>;
+  readonly #backend: Backend<Api>;
   readonly #api: Api;
-  readonly #stage: Stage;
+  readonly #canvases: CanvasStack;
   readonly #epoch: Epoch;
   readonly #runs = new Map<string, Run>();
   readonly #due: Set<string>;
@@ -30,12 +30,12 @@ export class Workshop<Api = unknown> {
   /** An async factory is at work, so the table is not whole. */
   busy = false;
 
-  constructor(way: Way<Api>, api: Api, stage: Stage, epoch: Epoch) {
-    this.#way = way;
+  constructor(backend: Backend<Api>, api: Api, canvases: CanvasStack, epoch: Epoch) {
+    this.#backend = backend;
     this.#api = api;
-    this.#stage = stage;
+    this.#canvases = canvases;
     this.#epoch = epoch;
-    this.#due = new Set(way.entries.map(([name]) => name));
+    this.#due = new Set(backend.entries.map(([name]) => name));
   }
 
   /** True if `update` has work to do. */
@@ -43,27 +43,27 @@ export class Workshop<Api = unknown> {
     return this.#due.size > 0 || this.#size !== this.#canvasSize();
   }
 
-  expire(name: string): void {
+  invalidate(name: string): void {
     if (this.#runs.has(name)) this.#due.add(name);
   }
 
   draw(timeMs: number): void {
-    this.#way.draw(this.#api, this.made, timeMs);
+    this.#backend.draw(this.#api, this.made, timeMs);
   }
 
   /** Runs the factories that are due, and those that need them. Without an async one, all is made on return. */
   async update(): Promise<void> {
     this.#followSize();
     const runs = new Map<string, Run>();
-    let failure: Promise<Setback> | undefined;
+    let failure: Promise<RecoveryError> | undefined;
     this.busy = true;
-    for (const entry of this.#way.entries) {
+    for (const entry of this.#backend.entries) {
       const [name] = entry;
       const last = this.#runs.get(name);
       const outdated = [...(last?.needs ?? [])].some((need) => runs.has(need));
       if (!this.#due.delete(name) && !outdated) continue;
-      last?.footprint?.free();
-      const run: Run = { name, needs: new Set(), sized: false };
+      last?.objects?.free();
+      const run: Run = { name, needs: new Set(), readSize: false };
       this.#runs.set(name, run);
       try {
         const pending = this.#make(entry, run);
@@ -71,23 +71,23 @@ export class Workshop<Api = unknown> {
         this.#epoch.signal.throwIfAborted();
       } catch (error) {
         this.#epoch.signal.throwIfAborted();
-        failure = blameThrow(run, error);
+        failure = factoryThrew(run, error);
         break;
       }
       runs.set(name, run);
     }
     // Asked only now, so that programs compile side by side; and before `failure`, which is often just the result.
-    const faults = [...runs.values()].map(async ({ name, footprint }) => {
-      const fault = await footprint?.fault();
-      return fault ? blame(name, fault) : undefined;
+    const invalid = [...runs.values()].map(async ({ name, objects }) => {
+      const message = await objects?.validate();
+      return message ? buildError(name, message) : undefined;
     });
     this.busy = failure !== undefined;
-    const first = (await Promise.all([...faults, failure])).find(Boolean);
+    const first = (await Promise.all([...invalid, failure])).find(Boolean);
     if (first) throw first;
   }
 
   #canvasSize(): string {
-    const { width, height } = this.#stage.surface;
+    const { width, height } = this.#canvases.original;
     return `${width}x${height}`;
   }
 
@@ -95,33 +95,34 @@ export class Workshop<Api = unknown> {
     const size = this.#canvasSize();
     if (size === this.#size) return;
     this.#size = size;
-    this.#way.resized?.(this.#api);
-    for (const { name, sized } of this.#runs.values()) if (sized) this.#due.add(name);
+    this.#backend.resized?.(this.#api);
+    for (const { name, readSize } of this.#runs.values()) if (readSize) this.#due.add(name);
   }
 
   #make([name, make]: Entry<Api>, run: Run): Promise<void> | undefined {
     const { signal } = this.#epoch;
-    const taps = new Taps();
-    const stopWatching = (): void => {
-      signal.removeEventListener('abort', stopWatching);
-      taps.close();
+    const interceptors = new Interceptors();
+    const stopIntercepting = (): void => {
+      signal.removeEventListener('abort', stopIntercepting);
+      interceptors.close();
     };
     const keep = (result: unknown): void => {
-      stopWatching();
-      run.footprint?.end?.(result);
+      stopIntercepting();
+      run.objects?.end?.(result);
       this.made[name] = result;
     };
     const fail = (error: unknown): never => {
-      stopWatching();
-      run.footprint?.end?.(undefined);
+      stopIntercepting();
+      run.objects?.end?.(undefined);
       throw error;
     };
-    const sized = (): void => {
-      run.sized = true;
+    const onSizeRead = (): void => {
+      run.readSize = true;
     };
-    signal.addEventListener('abort', stopWatching);
-    for (const canvas of new Set([this.#stage.surface, this.#stage.canvas])) taps.reads(canvas, CANVAS_SIZES, sized);
-    run.footprint = this.#way.follow?.(this.#api, taps, sized);
+    signal.addEventListener('abort', stopIntercepting);
+    const { original, current } = this.#canvases;
+    for (const canvas of new Set([original, current])) interceptors.reads(canvas, CANVAS_SIZES, onSizeRead);
+    run.objects = this.#backend.trackFactory?.(this.#api, interceptors, onSizeRead);
     try {
       const result = make(this.#api, this.#madeBefore(run), { signal });
       if (result instanceof Promise) return this.#epoch.fence(result).then(keep, fail);
@@ -136,7 +137,7 @@ export class Workshop<Api = unknown> {
   #madeBefore(run: Run): Record<string, unknown> {
     const before = {};
     let earlier = true;
-    for (const [name] of this.#way.entries) {
+    for (const [name] of this.#backend.entries) {
       earlier &&= name !== run.name;
       const read = (): unknown => {
         run.needs.add(name);
@@ -151,12 +152,12 @@ export class Workshop<Api = unknown> {
   }
 }
 
-async function blameThrow({ name, footprint }: Run, error: unknown): Promise<Setback> {
+async function factoryThrew({ name, objects }: Run, error: unknown): Promise<RecoveryError> {
   // The answer comes from the GPU process, so a loss that made the factory throw is known by then.
-  await footprint?.fault();
-  return blame(name, asSetback(error, 'build-error').message);
+  await objects?.validate();
+  return buildError(name, asRecoveryError(error, 'build-error').message);
 }
 
-function blame(name: string, fault: string): Setback {
-  return new Setback('build-error', `resource "${name}": ${fault}`);
+function buildError(name: string, message: string): RecoveryError {
+  return new RecoveryError('build-error', `resource "${name}": ${message}`);
 }

@@ -56,7 +56,7 @@ export function entriesOf<Api>(resources: Resources<Api> = {}): Entry<Api>[] {
   return entries;
 }
 
-/** For what a factory downloads or draws by lot: it is done once for all recoveries, and again only if it failed. */
+/** For what a factory downloads or makes at random: it is done once for all recoveries, and again only if it failed. */
 export function once<Result>(load: () => Result | PromiseLike<Result>): () => Promise<Result> {
   let kept: Promise<Result> | undefined;
   return () => {

@@ -1,7 +1,7 @@
 import type { Frameloop, View, ViewOptions } from '../../view/types.ts';
 
 /** Either a box that the view fills with a canvas of its own, or the app's canvas, whose size stays the app's job. */
-export type Place = { container: HTMLElement; canvas?: never } | { canvas: HTMLCanvasElement; container?: never };
+export type Placement = { container: HTMLElement; canvas?: never } | { canvas: HTMLCanvasElement; container?: never };
 
 export interface RawOptions extends ViewOptions {
   frameloop?: Frameloop;
@@ -15,7 +15,7 @@ export interface RawOptions extends ViewOptions {
 }
 
 export interface RawView extends View {
-  /** Holds the view's place and takes its input, whatever is lost and whichever way it is drawn. */
+  /** Holds the view's place and takes its input, whatever is lost and whichever backend draws. */
   readonly canvas: HTMLCanvasElement;
   /** Frees one resource and runs its factory again before the next frame, with those that need it. */
   remake(name: string): void;

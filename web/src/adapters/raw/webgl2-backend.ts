@@ -1,11 +1,11 @@
 import { openContext } from '../../gpu/webgl.ts';
-import { GlCanvas } from '../../gpu/webgl-context-manager.ts';
+import { WebGLContextManager } from '../../gpu/webgl-context-manager.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
-import { Setback } from '../../recovery/recovery-error.ts';
-import { checkDraw, type Footprint, type Site, usedCanvases, type Way } from './backend.ts';
-import type { Taps } from './interceptors.ts';
+import { RecoveryError } from '../../recovery/recovery-error.ts';
+import { type Backend, type BackendHost, checkDraw, type FactoryObjects, usedCanvases } from './backend.ts';
+import type { Interceptors } from './interceptors.ts';
 import { type Entry, entriesOf, type MadeBy, type Resources } from './table.ts';
-import { GlFootprint } from './webgl2-factory-objects.ts';
+import { WebGL2FactoryObjects } from './webgl2-factory-objects.ts';
 
 type Gl = WebGL2RenderingContext;
 
@@ -18,12 +18,12 @@ export interface WebGL2Recipe<Given extends Resources<Gl> = Resources<Gl>> {
   draw(gl: Gl, made: MadeBy<Given>, timeMs: number): void;
 }
 
-export class GlWay implements Way<Gl> {
+export class WebGL2Backend implements Backend<Gl> {
   readonly quality = 'webgl2';
   readonly entries: Entry<Gl>[];
   readonly #recipe: WebGL2Recipe;
   readonly #attributes: WebGLContextAttributes;
-  #canvas: GlCanvas | undefined;
+  #manager: WebGLContextManager | undefined;
   /** The first picture was made without an INVALID_OPERATION. Undefined until there has been one. */
   #beganClean: boolean | undefined;
 
@@ -35,26 +35,26 @@ export class GlWay implements Way<Gl> {
   }
 
   get context(): Gl | null {
-    return this.#canvas?.gl ?? null;
+    return this.#manager?.gl ?? null;
   }
 
-  async open(epoch: Epoch, site: Site): Promise<Gl> {
-    this.#canvas ??= this.#firstCanvas(site);
-    const step = await this.#canvas.open(epoch);
+  async open(epoch: Epoch, host: BackendHost): Promise<Gl> {
+    this.#manager ??= this.#createManager(host);
+    const step = await this.#manager.open(epoch);
     epoch.signal.throwIfAborted();
-    const gl = this.#canvas.gl as Gl;
+    const gl = this.#manager.gl as Gl;
     const missing = this.#recipe.extensions?.filter((name) => !gl.getExtension(name)) ?? [];
-    if (missing.length > 0 && !this.dead()) {
+    if (missing.length > 0 && !this.contextIsDead()) {
       this.quiesce(false);
-      throw new Setback('poorer-context', `the context lacks ${missing.join(', ')}`);
+      throw new RecoveryError('poorer-context', `the context lacks ${missing.join(', ')}`);
     }
-    if (step) site.mended(step);
+    if (step) host.recordStep(step);
     return gl;
   }
 
-  follow(gl: Gl, taps: Taps, sized: () => void): Footprint {
-    taps.reads(gl, ['drawingBufferWidth', 'drawingBufferHeight'], sized);
-    return new GlFootprint(gl, taps);
+  trackFactory(gl: Gl, interceptors: Interceptors, onSizeRead: () => void): FactoryObjects {
+    interceptors.reads(gl, ['drawingBufferWidth', 'drawingBufferHeight'], onSizeRead);
+    return new WebGL2FactoryObjects(gl, interceptors);
   }
 
   resized(gl: Gl): void {
@@ -65,44 +65,43 @@ export class GlWay implements Way<Gl> {
     if (!gl.isContextLost()) this.#recipe.draw(gl, made as never, timeMs);
   }
 
-  prove(frame: () => void): void {
+  drawVerified(frame: () => void): void {
     frame();
     const clean = !this.#takeErrors().includes(WebGL2RenderingContext.INVALID_OPERATION);
-    this.#canvas?.confirm();
+    this.#manager?.verifyFrame();
     this.#beganClean ??= clean;
     if (clean || !this.#beganClean) return;
-    throw new Setback(
+    throw new RecoveryError(
       'draw-error',
       'INVALID_OPERATION after a recovery, and none before: a handle or location is kept outside the table',
     );
   }
 
-  dead(): boolean {
-    return this.#canvas?.dead() ?? false;
+  contextIsDead(): boolean {
+    return this.#manager?.contextIsDead() ?? false;
   }
 
   quiesce(lost: boolean): void {
-    this.#canvas?.quiesce(lost);
+    this.#manager?.quiesce(lost);
   }
 
   dispose(): void {
-    this.#canvas?.dispose();
+    this.#manager?.dispose();
   }
 
-  #firstCanvas(site: Site): GlCanvas {
-    const { stage, host } = site;
-    const { surface } = stage;
-    const first = usedCanvases.has(surface) ? null : openContext(surface, this.#attributes);
-    usedCanvases.add(surface);
-    const canvas = new GlCanvas(stage, first, this.#attributes);
-    canvas.listener = {
+  #createManager(host: BackendHost): WebGLContextManager {
+    const { original } = host.canvases;
+    const gl = usedCanvases.has(original) ? null : openContext(original, this.#attributes);
+    usedCanvases.add(original);
+    const manager = new WebGLContextManager(host.canvases, gl, this.#attributes);
+    manager.listener = {
       // In place `gl` stays the same object, so a factory that finishes late would reach the restored context.
       get inPlace(): boolean {
-        return site.ownCanvas && !site.busy();
+        return host.appOwnsCanvas && !host.busy();
       },
-      lost: () => host.lost('context-lost'),
+      contextLost: () => host.contextLost('context-lost'),
     };
-    return canvas;
+    return manager;
   }
 
   #takeErrors(): number[] {

@@ -1,6 +1,6 @@
 import { GL_KINDS } from '../../gpu/gl-kinds.ts';
-import type { Footprint } from './backend.ts';
-import type { Taps } from './interceptors.ts';
+import type { FactoryObjects } from './backend.ts';
+import type { Interceptors } from './interceptors.ts';
 
 const INCOMPLETE = [
   'FRAMEBUFFER_INCOMPLETE_ATTACHMENT',
@@ -11,19 +11,19 @@ const INCOMPLETE = [
 ] as const;
 
 /** The WebGL objects that one factory made: checked when the table is done, and freed if it runs again. */
-export class GlFootprint implements Footprint {
+export class WebGL2FactoryObjects implements FactoryObjects {
   readonly #gl: WebGL2RenderingContext;
   readonly #objects: { kind: (typeof GL_KINDS)[number]; handle: object }[] = [];
   /** Each linked program, with its shaders. */
   readonly #links = new Map<WebGLProgram, WebGLShader[]>();
   #result: unknown;
 
-  constructor(gl: WebGL2RenderingContext, taps: Taps) {
+  constructor(gl: WebGL2RenderingContext, interceptors: Interceptors) {
     this.#gl = gl;
     for (const kind of GL_KINDS) {
-      taps.calls(gl, `create${kind}`, (handle) => handle && this.#objects.push({ kind, handle }));
+      interceptors.calls(gl, `create${kind}`, (handle) => handle && this.#objects.push({ kind, handle }));
     }
-    taps.calls(gl, 'linkProgram', (_, [linked]) => {
+    interceptors.calls(gl, 'linkProgram', (_, [linked]) => {
       const program = linked as WebGLProgram;
       this.#links.set(program, gl.getAttachedShaders(program) ?? []);
     });
@@ -33,11 +33,11 @@ export class GlFootprint implements Footprint {
     this.#result = result;
   }
 
-  fault(): string | undefined {
+  validate(): string | undefined {
     const framebuffers = this.#objects.filter(({ kind }) => kind === 'Framebuffer');
     return [
-      ...[...this.#links].map(([program, shaders]) => this.#linkFault(program, shaders)),
-      ...framebuffers.map(({ handle }) => this.#framebufferFault(handle)),
+      ...[...this.#links].map(([program, shaders]) => this.#linkError(program, shaders)),
+      ...framebuffers.map(({ handle }) => this.#framebufferError(handle)),
     ].find(Boolean);
   }
 
@@ -45,7 +45,7 @@ export class GlFootprint implements Footprint {
     for (const { kind, handle } of this.#objects) this.#gl[`delete${kind}`](handle);
   }
 
-  #linkFault(program: WebGLProgram, shaders: WebGLShader[]): string | undefined {
+  #linkError(program: WebGLProgram, shaders: WebGLShader[]): string | undefined {
     const gl = this.#gl;
     // A factory that tries one program, deletes it and takes another has dealt with the failure itself.
     if (!gl.isProgram(program) || gl.getProgramParameter(program, gl.LINK_STATUS)) return undefined;
@@ -54,7 +54,7 @@ export class GlFootprint implements Footprint {
     return `its program did not link: ${text.trim()}`;
   }
 
-  #framebufferFault(framebuffer: WebGLFramebuffer): string | undefined {
+  #framebufferError(framebuffer: WebGLFramebuffer): string | undefined {
     const gl = this.#gl;
     const isResult = framebuffer === this.#result;
     if (!isResult && !gl.isFramebuffer(framebuffer)) return undefined;

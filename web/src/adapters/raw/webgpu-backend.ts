@@ -1,9 +1,9 @@
-import { DeviceWatch } from '../../gpu/device-monitor.ts';
+import { DeviceMonitor } from '../../gpu/device-monitor.ts';
 import { refuseSoftware } from '../../gpu/software-check.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
-import { Setback } from '../../recovery/recovery-error.ts';
-import { checkDraw, type Footprint, type Site, takeContext, type Way } from './backend.ts';
-import type { Taps } from './interceptors.ts';
+import { RecoveryError } from '../../recovery/recovery-error.ts';
+import { type Backend, type BackendHost, checkDraw, type FactoryObjects, takeContext } from './backend.ts';
+import type { Interceptors } from './interceptors.ts';
 import { type Entry, entriesOf, type MadeBy, type Resources } from './table.ts';
 
 /** What WebGPU's factories and `draw` are given. The context is configured for the device. */
@@ -27,15 +27,15 @@ export interface WebGPURecipe<Given extends Resources<Gpu> = Resources<Gpu>> {
   draw(gpu: Gpu, made: MadeBy<Given>, timeMs: number): void;
 }
 
-const MAKERS = ['createBuffer', 'createTexture', 'createQuerySet'];
+const CREATE_METHODS = ['createBuffer', 'createTexture', 'createQuerySet'];
 const ERROR_KINDS = ['validation', 'out-of-memory', 'internal'] as const;
 
-export class GpuWay implements Way<Gpu> {
+export class WebGPUBackend implements Backend<Gpu> {
   readonly quality = 'full';
   readonly entries: Entry<Gpu>[];
   readonly #recipe: WebGPURecipe;
-  #watch: DeviceWatch | undefined;
-  #site: Site | undefined;
+  #monitor: DeviceMonitor | undefined;
+  #host: BackendHost | undefined;
   #context: GPUCanvasContext | null = null;
 
   constructor(recipe: WebGPURecipe) {
@@ -45,40 +45,40 @@ export class GpuWay implements Way<Gpu> {
   }
 
   get context(): GPUDevice | null {
-    return this.#watch?.device ?? null;
+    return this.#monitor?.device ?? null;
   }
 
-  async open(epoch: Epoch, site: Site): Promise<Gpu> {
-    const device = await this.#requestDevice(epoch, site);
+  async open(epoch: Epoch, host: BackendHost): Promise<Gpu> {
+    const device = await this.#requestDevice(epoch, host);
     if (epoch.ended) device.destroy();
     epoch.signal.throwIfAborted();
-    this.#site = site;
-    this.#watch = new DeviceWatch(site.host, device);
+    this.#host = host;
+    this.#monitor = new DeviceMonitor(host, device);
     // Never the lost device's canvas: after a crash Chromium shows it, but reads it as empty, so it gives no poster.
-    const context = takeContext(site.stage, (canvas) => canvas.getContext('webgpu'));
+    const context = takeContext(host.canvases, (canvas) => canvas.getContext('webgpu'));
     this.#context = context;
     if (!context) {
       this.quiesce();
-      throw new Setback('no-context', 'the canvas gives no WebGPU context');
+      throw new RecoveryError('no-context', 'the canvas gives no WebGPU context');
     }
     const { format = navigator.gpu.getPreferredCanvasFormat(), ...configuration } = this.#recipe.configuration ?? {};
     // The canvas is black from here on, and stays under the poster until the first frame is finished.
     context.configure({ ...configuration, device, format });
-    site.mended('fresh-canvas');
+    host.recordStep('fresh-canvas');
     return { device, context, format };
   }
 
-  follow({ device, context }: Gpu, taps: Taps, sized: () => void): Footprint {
+  trackFactory({ device, context }: Gpu, interceptors: Interceptors, onSizeRead: () => void): FactoryObjects {
     const objects: GPUBuffer[] = [];
-    for (const name of MAKERS) taps.calls(device, name, (object) => objects.push(object as GPUBuffer));
-    taps.reads(context, ['getCurrentTexture'], sized);
+    for (const name of CREATE_METHODS) interceptors.calls(device, name, (object) => objects.push(object as GPUBuffer));
+    interceptors.reads(context, ['getCurrentTexture'], onSizeRead);
     const firstError = catchErrors(device);
-    let fault: Promise<string | undefined> | undefined;
+    let error: Promise<string | undefined> | undefined;
     return {
       end: () => {
-        fault = firstError();
+        error = firstError();
       },
-      fault: () => fault,
+      validate: () => error,
       free: () => {
         for (const object of objects) object.destroy();
       },
@@ -89,45 +89,45 @@ export class GpuWay implements Way<Gpu> {
     this.#recipe.draw(gpu, made as never, timeMs);
   }
 
-  async prove(frame: () => void): Promise<void> {
-    const watch = this.#watch as DeviceWatch;
-    const firstError = catchErrors(watch.device);
+  async drawVerified(frame: () => void): Promise<void> {
+    const monitor = this.#monitor as DeviceMonitor;
+    const firstError = catchErrors(monitor.device);
     frame();
-    const [error] = await Promise.all([firstError(), watch.finish()]);
-    if (error) throw new Setback('draw-error', error);
+    const [error] = await Promise.all([firstError(), monitor.finish()]);
+    if (error) throw new RecoveryError('draw-error', error);
     // Listeners read the canvas in the task of READY, and the frame that was waited for has left it by now.
     frame();
   }
 
-  dead(): boolean {
-    return this.#watch?.dead ?? false;
+  contextIsDead(): boolean {
+    return this.#monitor?.dead ?? false;
   }
 
   quiesce(): void {
-    const watch = this.#watch;
-    this.#watch = undefined;
-    if (!watch) return;
-    watch.released = true;
+    const monitor = this.#monitor;
+    this.#monitor = undefined;
+    if (!monitor) return;
+    monitor.released = true;
     this.#context?.unconfigure();
-    watch.device.destroy();
+    monitor.device.destroy();
     this.#context = null;
-    this.#site?.stage.setFresh(undefined);
+    this.#host?.canvases.setReplacement(undefined);
   }
 
-  async #requestDevice(epoch: Epoch, { stage }: Site): Promise<GPUDevice> {
+  async #requestDevice(epoch: Epoch, { canvases }: BackendHost): Promise<GPUDevice> {
     const { requiredFeatures = [], optionalFeatures = [], requiredLimits = {} } = this.#recipe;
-    if (!navigator.gpu) throw new Setback('webgl-unavailable', 'the browser has no WebGPU');
+    if (!navigator.gpu) throw new RecoveryError('webgl-unavailable', 'the browser has no WebGPU');
     const adapter = await epoch.fence(navigator.gpu.requestAdapter(this.#recipe.adapter).catch(() => null));
-    if (!adapter) throw new Setback('no-context', 'the browser gives no WebGPU adapter');
+    if (!adapter) throw new RecoveryError('no-context', 'the browser gives no WebGPU adapter');
     const missing = [
       ...requiredFeatures.filter((feature) => !adapter.features.has(feature)),
       ...Object.keys(requiredLimits).filter((name) => !meets(adapter.limits, name, requiredLimits[name])),
     ];
-    if (missing.length > 0) throw new Setback('poorer-context', `the adapter lacks ${missing.join(', ')}`);
-    refuseSoftware(stage, nameOf(adapter));
+    if (missing.length > 0) throw new RecoveryError('poorer-context', `the adapter lacks ${missing.join(', ')}`);
+    refuseSoftware(canvases, nameOf(adapter));
     const features = [...requiredFeatures, ...optionalFeatures.filter((feature) => adapter.features.has(feature))];
     const request = adapter.requestDevice({ requiredFeatures: features, requiredLimits }).catch((error) => {
-      throw new Setback('no-context', `the adapter gives no device: ${error.message}`);
+      throw new RecoveryError('no-context', `the adapter gives no device: ${error.message}`);
     });
     return epoch.fence(request, (late) => late.destroy());
   }
@@ -150,7 +150,7 @@ function nameOf(adapter: GPUAdapter): string {
 function catchErrors(device: GPUDevice): () => Promise<string | undefined> {
   for (const kind of ERROR_KINDS) device.pushErrorScope(kind);
   return async () => {
-    // A lost device may reject, and its loss is the real news.
+    // A lost device may reject, and the loss is reported on its own.
     const errors = await Promise.all(ERROR_KINDS.map(() => device.popErrorScope().catch(() => null)));
     return errors.find(Boolean)?.message;
   };

@@ -1,10 +1,12 @@
 import type { WebGLRenderer } from 'three';
+import type { Resources } from '../../generated/wire.ts';
+import { type GuardedContext, guardRegistry } from '../../gpu/guard-registry.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
-import { Setback } from '../../recovery/recovery-error.ts';
-import type { Host } from '../../view/adapter.ts';
-import { type GuardedContext, page } from '../../view/page.ts';
-import type { Resources } from '../../view/types.ts';
-import { canvasOf, Guest } from '../external-context-adapter.ts';
+import { RecoveryError } from '../../recovery/recovery-error.ts';
+import type { AdapterHost } from '../../view/adapter.ts';
+import { page } from '../../view/page.ts';
+import { ViewController } from '../../view/view-controller.ts';
+import { ExternalContextAdapter, hasView, managerOf } from '../external-context-adapter.ts';
 import { countResources, countTargets } from './scene-resources.ts';
 import { checkParts, type SceneAdapter, SceneView, withSceneHooks } from './scene-view.ts';
 import type { AttachOptions, ThreeView } from './types.ts';
@@ -13,32 +15,33 @@ import type { AttachOptions, ThreeView } from './types.ts';
 export function attach(renderer: WebGLRenderer, options: AttachOptions): ThreeView {
   if (!renderer?.domElement) throw new TypeError('SceneRevive: attach needs a WebGLRenderer');
   checkParts(options, 'attach needs');
-  const { guarded, guard, watcher } = page();
-  const context = guarded.get(renderer.domElement);
+  const { contexts, installed } = guardRegistry();
+  const context = contexts.get(renderer.domElement);
   if (context?.ledger.gl !== renderer.getContext()) {
     throw new Error("SceneRevive: attach needs `import 'scenerevive/guard'` before the WebGL 2 renderer is made");
   }
-  watcher?.stop(renderer.domElement);
-  if (context.canvas?.listener) throw new Error('SceneRevive: this renderer is attached already; dispose of its view');
-  if (options.budgetBytes !== undefined) guard?.setBudget(options.budgetBytes);
-  return new SceneView({
+  page().watcher?.stop(renderer.domElement);
+  if (hasView(context)) throw new Error('SceneRevive: this renderer is attached already; dispose of its view');
+  if (options.budgetBytes !== undefined) installed?.setBudget(options.budgetBytes);
+  const controller = new ViewController({
     ...options,
-    stage: canvasOf(context).stage,
-    frame: renderer.domElement,
-    createAdapter: (host) => withSceneHooks(new Attachment(host, context, renderer, options)),
+    canvases: managerOf(context).canvases,
+    element: renderer.domElement,
+    createAdapter: (host) => withSceneHooks(new AttachAdapter(host, context, renderer, options)),
   });
+  return new SceneView(controller);
 }
 
-class Attachment extends Guest implements SceneAdapter {
-  override readonly kind = 'attach';
+class AttachAdapter extends ExternalContextAdapter implements SceneAdapter {
+  readonly kind = 'attach';
   readonly renderer: WebGLRenderer;
   readonly parts: AttachOptions;
   readonly invalidate: (() => void) | undefined;
   #counted: (() => number) | undefined;
   #targets = 0;
 
-  constructor(host: Host, guarded: GuardedContext, renderer: WebGLRenderer, options: AttachOptions) {
-    super(host, guarded, { setback: (cause, detail) => new Setback(cause, detail) });
+  constructor(host: AdapterHost, guarded: GuardedContext, renderer: WebGLRenderer, options: AttachOptions) {
+    super(host, guarded, { restoreError: (cause, detail) => new RecoveryError(cause, detail) });
     this.renderer = renderer;
     this.parts = options;
     this.invalidate = options.invalidate && ((): void => options.invalidate?.());
@@ -49,14 +52,14 @@ class Attachment extends Guest implements SceneAdapter {
     if (!epoch.ended) this.#counted ??= countTargets(this.renderer);
   }
 
-  override confirm(): void {
+  override verifyFrame(): void {
     this.#stopCounting();
-    super.confirm();
+    super.verifyFrame();
   }
 
-  override dispose(leaving: boolean): void {
+  override dispose(pageLeaving: boolean): void {
     this.#stopCounting();
-    super.dispose(leaving);
+    super.dispose(pageLeaving);
   }
 
   resources(): Resources {

@@ -1,8 +1,8 @@
 import type { PerspectiveCamera, WebGLRenderer } from 'three';
 import { REDUCED_PIXEL_RATIO, type Size } from '../../dom/size.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
-import { asSetback, reasonOf } from '../../recovery/recovery-error.ts';
-import type { Host } from '../../view/adapter.ts';
+import { asRecoveryError, causeOf } from '../../recovery/recovery-error.ts';
+import type { AdapterHost } from '../../view/adapter.ts';
 import { type Assets, createAssets } from './assets.ts';
 import type { NodeRenderer } from './node-renderer.ts';
 import { free } from './scene-resources.ts';
@@ -12,7 +12,7 @@ import type { Built, ReviveOptions } from './types.ts';
 /** One run of the app's `build`, with its renderer. It knows nothing of the graphics API underneath. */
 export class Build {
   readonly renderer: WebGLRenderer;
-  readonly #host: Host;
+  readonly #host: AdapterHost;
   readonly #options: ReviveOptions;
   readonly #discarded = new AbortController();
   readonly #assets = createAssets(this.#discarded.signal);
@@ -23,7 +23,7 @@ export class Build {
   #lastTimeMs: number | undefined;
   result: Built | undefined;
 
-  constructor(host: Host, options: ReviveOptions, renderer: WebGLRenderer) {
+  constructor(host: AdapterHost, options: ReviveOptions, renderer: WebGLRenderer) {
     this.#host = host;
     this.#options = options;
     this.renderer = renderer;
@@ -55,7 +55,7 @@ export class Build {
       result.controls?.addEventListener?.('change', this.#invalidate);
       this.#fitScene();
     } catch (error) {
-      throw asSetback(error, reasonOf(error) ?? 'build-error');
+      throw asRecoveryError(error, causeOf(error) ?? 'build-error');
     }
   }
 
@@ -74,7 +74,7 @@ export class Build {
   }
 
   /** An app's own `setSize` pins the canvas to pixels, which would keep it from following its container. */
-  fillFrame(): void {
+  fillContainer(): void {
     Object.assign(this.renderer.domElement.style, { width: '100%', height: '100%' });
   }
 
@@ -84,10 +84,10 @@ export class Build {
     if (!result) return;
     const nodes = renderer as Partial<NodeRenderer>;
     nodes.updateFrame?.((timeMs - this.#mixerTimeMs) / 1000);
-    // A new renderer has just caught up with the view's time, and that leap is no frame's length.
+    // A new renderer has just caught up with the view's time, and that jump is no frame's length.
     if (this.#lastTimeMs === undefined) nodes.updateFrame?.(0);
     if (!again || this.#lastTimeMs === undefined) {
-      // The clock of a view at rest runs on, but a turntable must not leap when it wakes.
+      // The clock of a view at rest runs on, but auto-rotation must not jump when frames resume.
       result.controls?.update?.(Math.min(timeMs - (this.#lastTimeMs ?? timeMs), 100) / 1000);
       result.mixer?.update((timeMs - this.#mixerTimeMs) / 1000);
       this.#mixerTimeMs = this.#lastTimeMs = timeMs;

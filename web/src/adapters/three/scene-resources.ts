@@ -1,6 +1,6 @@
 // What a scene holds: counted for the report, and freed when a build is discarded.
 import type { BufferGeometry, Material, Mesh, Object3D, Scene, SkinnedMesh, Texture, WebGLRenderer } from 'three';
-import type { Resources } from '../../view/types.ts';
+import type { Resources } from '../../generated/wire.ts';
 import type { Built } from './types.ts';
 
 interface Contents {

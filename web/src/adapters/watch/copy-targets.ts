@@ -1,7 +1,7 @@
 // Some engines, <model-viewer> among them, draw on a canvas outside the document and copy each frame to 2D canvases.
 
-import { Stage } from '../../dom/canvas-stack.ts';
-import { Keeper } from '../../view/snapshot-scheduler.ts';
+import { CanvasStack } from '../../dom/canvas-stack.ts';
+import { SnapshotScheduler } from '../../view/snapshot-scheduler.ts';
 import type { State } from '../../view/types.ts';
 
 /** Calls `copied` after each `drawImage` from a canvas to a 2D canvas in the document. */
@@ -16,90 +16,90 @@ export function onCopy(copied: (source: HTMLCanvasElement, target: CanvasRenderi
 }
 
 /** The 2D canvases through which one WebGL canvas is seen. */
-export class Copies {
-  readonly #copies = new Map<HTMLCanvasElement, Copy>();
+export class CopyTargets {
+  readonly #targets = new Map<HTMLCanvasElement, CopyTarget>();
   #outage = false;
 
   get shown(): boolean {
-    return [...this.#copies.keys()].some((canvas) => canvas.isConnected);
+    return [...this.#targets.keys()].some((canvas) => canvas.isConnected);
   }
 
   copiedTo(target: CanvasRenderingContext2D): void {
-    if (!this.#copies.has(target.canvas)) {
+    if (!this.#targets.has(target.canvas)) {
       this.#drop((canvas) => !canvas.isConnected);
-      this.#copies.set(target.canvas, new Copy(target));
+      this.#targets.set(target.canvas, new CopyTarget(target));
     }
-    if (!this.#outage) this.#copies.get(target.canvas)?.drawn();
+    if (!this.#outage) this.#targets.get(target.canvas)?.frameDrawn();
   }
 
-  follow(state: State): void {
+  onState(state: State): void {
     if (state === 'RELEASED') this.#drop(() => true);
     const outage = !['LOADING', 'REPLAYING', 'READY', 'RELEASED'].includes(state);
     if (outage === this.#outage) return;
     this.#outage = outage;
-    for (const copy of this.#copies.values()) {
-      if (outage) copy.cover();
-      else copy.repaint();
+    for (const target of this.#targets.values()) {
+      if (outage) target.showPoster();
+      else target.repaint();
     }
   }
 
   #drop(gone: (canvas: HTMLCanvasElement) => boolean): void {
-    for (const [canvas, copy] of this.#copies) {
-      if (gone(canvas) && this.#copies.delete(canvas)) copy.dispose();
+    for (const [canvas, target] of this.#targets) {
+      if (gone(canvas) && this.#targets.delete(canvas)) target.dispose();
     }
   }
 }
 
 /** A crash empties a 2D canvas too, and its engine may not draw to it again. So it gets its last frame back. */
-class Copy {
-  readonly #target: CanvasRenderingContext2D;
-  readonly #stage: Stage;
-  readonly #keeper: Keeper;
+class CopyTarget {
+  readonly #context: CanvasRenderingContext2D;
+  readonly #canvases: CanvasStack;
+  readonly #snapshots: SnapshotScheduler;
   #poster: HTMLImageElement | undefined;
 
-  constructor(target: CanvasRenderingContext2D) {
-    this.#target = target;
-    this.#stage = new Stage(target.canvas);
-    this.#keeper = new Keeper({
-      canvas: () => target.canvas,
+  constructor(context: CanvasRenderingContext2D) {
+    this.#context = context;
+    this.#canvases = new CanvasStack(context.canvas);
+    this.#snapshots = new SnapshotScheduler({
+      canvas: () => context.canvas,
       fingerprint: () => '',
       // A 2D canvas can be read at any time.
-      redraw: () => this.drawn(),
+      requestFrame: () => this.frameDrawn(),
       backdrop: () => undefined,
-      checkpoint: () => {},
+      sendCheckpoint: () => {},
       onPoster: (image) => {
         this.#poster = image ?? this.#poster;
-        if (image) this.#stage.setPoster(image);
+        if (image) this.#canvases.setPoster(image);
       },
     });
-    target.canvas.addEventListener('contextrestored', this.repaint);
+    context.canvas.addEventListener('contextrestored', this.repaint);
   }
 
-  drawn(): void {
-    this.#keeper.drawn();
+  frameDrawn(): void {
+    this.#snapshots.frameDrawn();
   }
 
-  cover(): void {
-    this.#keeper.stop();
-    this.#stage.cover('');
+  showPoster(): void {
+    this.#snapshots.stop();
+    this.#canvases.showPoster();
   }
 
   readonly repaint = (): void => {
-    const target = this.#target;
+    const context = this.#context;
     if (this.#poster) {
-      target.save();
-      target.resetTransform();
-      target.globalAlpha = 1;
-      target.globalCompositeOperation = 'copy';
-      target.drawImage(this.#poster, 0, 0, target.canvas.width, target.canvas.height);
-      target.restore();
+      context.save();
+      context.resetTransform();
+      context.globalAlpha = 1;
+      context.globalCompositeOperation = 'copy';
+      context.drawImage(this.#poster, 0, 0, context.canvas.width, context.canvas.height);
+      context.restore();
     }
-    if (!target.isContextLost()) this.#stage.uncover();
+    if (!context.isContextLost()) this.#canvases.hidePoster();
   };
 
   dispose(): void {
-    this.#target.canvas.removeEventListener('contextrestored', this.repaint);
-    this.#keeper.dispose();
-    this.#stage.clear();
+    this.#context.canvas.removeEventListener('contextrestored', this.repaint);
+    this.#snapshots.dispose();
+    this.#canvases.clear();
   }
 }

@@ -1,40 +1,42 @@
-import { Stage } from '../../dom/canvas-stack.ts';
-import { Setback } from '../../recovery/recovery-error.ts';
-import type { Adapter, Host } from '../../view/adapter.ts';
-import { type GuardedContext, page, type Watcher } from '../../view/page.ts';
-import { CoreView } from '../../view/view-controller.ts';
-import { canvasOf, Guest } from '../external-context-adapter.ts';
-import { Copies, onCopy } from './copy-targets.ts';
-import { onDraw, Uncovered } from './webgl1-adapter.ts';
+import { replacementOf } from '../../dom/canvas-forwarding.ts';
+import { CanvasStack } from '../../dom/canvas-stack.ts';
+import { type GuardedContext, guardRegistry } from '../../gpu/guard-registry.ts';
+import type { Adapter, AdapterHost } from '../../view/adapter.ts';
+import { ViewController } from '../../view/view-controller.ts';
+import { managerOf } from '../external-context-adapter.ts';
+import { CopyTargets, onCopy } from './copy-targets.ts';
+import { WatchAdapter } from './watch-adapter.ts';
+import { onDraw, WebGL1Adapter } from './webgl1-adapter.ts';
 
 /**
  * Gives a view to each canvas that draws where it can be seen. Contexts that only probe for features never
  * get one, and so take none of the app's task ids.
  */
-export class PageWatcher implements Watcher {
-  readonly #views = new Map<HTMLCanvasElement, CoreView>();
+export class PageWatcher {
+  readonly #views = new Map<HTMLCanvasElement, ViewController>();
   readonly #seen = new WeakSet<HTMLCanvasElement>();
   /** Ends the wait for a guarded canvas's first frame. */
   readonly #waits = new WeakMap<HTMLCanvasElement, () => void>();
-  readonly #copies = new WeakMap<HTMLCanvasElement, Copies>();
+  readonly #copyTargets = new WeakMap<HTMLCanvasElement, CopyTargets>();
   #stopped = false;
 
   constructor() {
     onCopy((source, target) => {
-      const { guarded, standIns } = page();
-      const first = guarded.has(source) ? source : [...this.#views.keys()].find((it) => standIns?.get(it) === source);
-      if (!first || this.#stopped || (first.isConnected && !this.#copies.has(first))) return;
-      if (!this.#copies.has(first)) this.#copies.set(first, new Copies());
-      this.#copies.get(first)?.copiedTo(target);
+      const original = guardRegistry().contexts.has(source)
+        ? source
+        : [...this.#views.keys()].find((it) => replacementOf(it) === source);
+      if (!original || this.#stopped || (original.isConnected && !this.#copyTargets.has(original))) return;
+      if (!this.#copyTargets.has(original)) this.#copyTargets.set(original, new CopyTargets());
+      this.#copyTargets.get(original)?.copiedTo(target);
     });
   }
 
   onContext(canvas: HTMLCanvasElement, context: unknown): void {
     if (this.#stopped || this.#seen.has(canvas)) return;
     this.#seen.add(canvas);
-    const guarded = page().guarded.get(canvas);
+    const guarded = guardRegistry().contexts.get(canvas);
     if (guarded) this.#awaitFrame(canvas, guarded);
-    else if (context instanceof WebGLRenderingContext) this.#watchUncovered(canvas, context);
+    else if (context instanceof WebGLRenderingContext) this.#watchWebGL1(canvas, context);
   }
 
   /** The page uses `revive` or `attach`, or is leaving. */
@@ -45,7 +47,7 @@ export class PageWatcher implements Watcher {
   }
 
   #isShown(canvas: HTMLCanvasElement): boolean {
-    return canvas.isConnected || this.#copies.get(canvas)?.shown === true;
+    return canvas.isConnected || this.#copyTargets.get(canvas)?.shown === true;
   }
 
   #awaitFrame(canvas: HTMLCanvasElement, guarded: GuardedContext): void {
@@ -53,11 +55,15 @@ export class PageWatcher implements Watcher {
     const begin = (drew: boolean): void => {
       endWait();
       if (this.#stopped) return;
-      const view = this.#start(canvas, canvasOf(guarded).stage, (host) => new Watched(host, guarded, drew, isShown));
-      view.on('state', (state) => {
-        this.#copies.get(canvas)?.follow(state);
+      const view = this.#start(
+        canvas,
+        managerOf(guarded).canvases,
+        (host) => new WatchAdapter(host, guarded, drew, isShown),
+      );
+      view.events.on('state', (state) => {
+        this.#copyTargets.get(canvas)?.onState(state);
         // A canvas that was taken out may be put back.
-        if (state === 'RELEASED' && !this.#stopped && guarded.ledger.real && !guarded.real.isContextLost()) {
+        if (state === 'RELEASED' && !this.#stopped && guarded.ledger.real && !guarded.native.isContextLost()) {
           this.#awaitFrame(canvas, guarded);
         }
       });
@@ -83,51 +89,29 @@ export class PageWatcher implements Watcher {
     canvas.addEventListener('webglcontextlost', onLost, true);
   }
 
-  #watchUncovered(canvas: HTMLCanvasElement, gl: WebGLRenderingContext): void {
+  #watchWebGL1(canvas: HTMLCanvasElement, gl: WebGLRenderingContext): void {
     onDraw(gl, () => {
       const view = this.#views.get(canvas);
-      if (view) view.drawn();
+      if (view) view.frameDrawn();
       else if (canvas.isConnected && !this.#stopped) {
-        const stage = new Stage(canvas);
-        this.#start(canvas, stage, (host) => new Uncovered(host, gl, stage));
+        const canvases = new CanvasStack(canvas);
+        this.#start(canvas, canvases, (host) => new WebGL1Adapter(host, gl, canvases));
       }
     });
   }
 
-  #start(canvas: HTMLCanvasElement, stage: Stage, createAdapter: (host: Host) => Adapter): CoreView {
-    // A single-page app drops canvases without a word. Their task ids are needed again.
+  #start(
+    canvas: HTMLCanvasElement,
+    canvases: CanvasStack,
+    createAdapter: (host: AdapterHost) => Adapter,
+  ): ViewController {
+    // A single-page app removes canvases with no event. Their task ids are needed again.
     for (const [other, view] of this.#views) if (!this.#isShown(other)) view.dispose();
-    const view = new CoreView({ stage, frame: canvas, createAdapter });
+    const view = new ViewController({ canvases, element: canvas, createAdapter });
     this.#views.set(canvas, view);
-    view.on('state', (state) => {
+    view.events.on('state', (state) => {
       if (state === 'RELEASED') this.#views.delete(canvas);
     });
     return view;
-  }
-}
-
-class Watched extends Guest {
-  #drew: boolean;
-
-  constructor(host: Host, guarded: GuardedContext, drew: boolean, isShown: () => boolean) {
-    super(host, guarded, {
-      // Nothing here can build the scene again, and this cause asks the app for a reload.
-      setback: (cause, detail) => new Setback('uncovered-context', `${cause}: ${detail}`),
-      // Frameworks force a loss when they unmount, which is no fault.
-      wanted: () => {
-        if (!isShown()) host.dispose();
-        return isShown();
-      },
-    });
-    this.#drew = drew;
-  }
-
-  justDrew(): boolean {
-    return this.#drew;
-  }
-
-  override quiesce(lost: boolean): void {
-    this.#drew = false;
-    super.quiesce(lost);
   }
 }

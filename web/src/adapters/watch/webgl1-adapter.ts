@@ -1,9 +1,9 @@
-import type { Stage } from '../../dom/canvas-stack.ts';
-import { isAlive, renewSnapshots } from '../../gpu/webgl.ts';
+import type { CanvasStack } from '../../dom/canvas-stack.ts';
+import { pageVisibility } from '../../dom/visibility.ts';
+import { isAlive, lostInFrameError, renewSnapshots } from '../../gpu/webgl.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
-import { Setback } from '../../recovery/recovery-error.ts';
-import type { Adapter, Host } from '../../view/adapter.ts';
-import { page } from '../../view/page.ts';
+import { RecoveryError } from '../../recovery/recovery-error.ts';
+import type { Adapter, AdapterHost } from '../../view/adapter.ts';
 
 /** How long an engine gets to have its own context restored. */
 const ENGINE_LIMIT_MS = 5000;
@@ -25,24 +25,24 @@ export function onDraw(gl: WebGLRenderingContext, drawn: () => void): void {
   }
 }
 
-/** A context with no ledger. Its engine hears every event and mends it or not; the view only shows and reports. */
-export class Uncovered implements Adapter {
+/** A context with no ledger. Its engine hears every event and recovers or not; the view only shows and reports. */
+export class WebGL1Adapter implements Adapter {
   readonly kind = 'uncovered';
-  readonly pinned = true;
-  readonly #host: Host;
+  readonly engineOwnsContext = true;
+  readonly #host: AdapterHost;
   readonly #gl: WebGLRenderingContext;
-  readonly #stage: Stage;
+  readonly #canvases: CanvasStack;
   #everLost = false;
   #onRestored: (() => void) | undefined;
 
-  constructor(host: Host, gl: WebGLRenderingContext, stage: Stage) {
+  constructor(host: AdapterHost, gl: WebGLRenderingContext, canvases: CanvasStack) {
     this.#host = host;
     this.#gl = gl;
-    this.#stage = stage;
-    gl.canvas.addEventListener('webglcontextlost', this.#lost, true);
-    gl.canvas.addEventListener('webglcontextrestored', this.#restored, true);
+    this.#canvases = canvases;
+    gl.canvas.addEventListener('webglcontextlost', this.#onLostEvent, true);
+    gl.canvas.addEventListener('webglcontextrestored', this.#onRestoredEvent, true);
     // An engine may answer a loss with a canvas of its own.
-    stage.onDetached = (): void => host.dispose();
+    canvases.onDetached = (): void => host.dispose();
   }
 
   get context(): WebGLRenderingContext | null {
@@ -53,11 +53,11 @@ export class Uncovered implements Adapter {
     if (!isAlive(this.#gl)) {
       await epoch.wait((done) => {
         this.#onRestored = done;
-        return page().visibility.delay(ENGINE_LIMIT_MS)(done);
+        return pageVisibility().delay(ENGINE_LIMIT_MS)(done);
       });
     }
-    if (this.#gl.isContextLost()) throw new Setback('uncovered-context', 'a WebGL 1 context stayed lost');
-    if (this.#everLost) this.#host.mended('in-place');
+    if (this.#gl.isContextLost()) throw new RecoveryError('uncovered-context', 'a WebGL 1 context stayed lost');
+    if (this.#everLost) this.#host.recordStep('in-place');
   }
 
   upload(): void {}
@@ -66,29 +66,29 @@ export class Uncovered implements Adapter {
     return !this.#everLost;
   }
 
-  confirm(): void {
-    if (!isAlive(this.#gl)) throw new Setback('context-lost', 'the context was lost during the frame');
+  verifyFrame(): void {
+    if (!isAlive(this.#gl)) throw lostInFrameError();
   }
 
-  dead(): boolean {
+  contextIsDead(): boolean {
     return this.#onRestored === undefined && !isAlive(this.#gl);
   }
 
   quiesce(): void {}
 
   dispose(): void {
-    this.#gl.canvas.removeEventListener('webglcontextlost', this.#lost, true);
-    this.#gl.canvas.removeEventListener('webglcontextrestored', this.#restored, true);
-    this.#stage.clear();
+    this.#gl.canvas.removeEventListener('webglcontextlost', this.#onLostEvent, true);
+    this.#gl.canvas.removeEventListener('webglcontextrestored', this.#onRestoredEvent, true);
+    this.#canvases.clear();
   }
 
-  readonly #lost = (): void => {
+  readonly #onLostEvent = (): void => {
     this.#everLost = true;
-    if (this.#stage.surface.isConnected) this.#host.lost('context-lost');
+    if (this.#canvases.original.isConnected) this.#host.contextLost('context-lost');
     else this.#host.dispose();
   };
 
-  readonly #restored = (): void => {
+  readonly #onRestoredEvent = (): void => {
     renewSnapshots(this.#gl);
     this.#onRestored?.();
     this.#onRestored = undefined;

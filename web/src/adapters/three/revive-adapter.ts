@@ -1,0 +1,204 @@
+import type { WebGLRenderer } from 'three';
+import * as three from 'three';
+import type { CanvasStack } from '../../dom/canvas-stack.ts';
+import { measure, onResize } from '../../dom/size.ts';
+import type { Cause, Resources } from '../../generated/wire.ts';
+import type { DeviceMonitor } from '../../gpu/device-monitor.ts';
+import { closeContext, contextOptions, openContext } from '../../gpu/webgl.ts';
+import { WebGLContextManager } from '../../gpu/webgl-context-manager.ts';
+import { Ledger } from '../../ledger/index.ts';
+import type { Epoch } from '../../recovery/epoch.ts';
+import { asRecoveryError, RecoveryError } from '../../recovery/recovery-error.ts';
+import type { AdapterHost } from '../../view/adapter.ts';
+import { LedgerContext } from '../ledger-context.ts';
+import { Build } from './build.ts';
+import { isNodeRenderer, setUpNodeRenderer } from './node-renderer.ts';
+import { countResources, countTargets } from './scene-resources.ts';
+import type { SceneAdapter } from './scene-view.ts';
+import type { Built, ReviveOptions } from './types.ts';
+
+/** Makes the renderer, runs `build` and draws its scene. */
+export class ReviveAdapter implements SceneAdapter {
+  readonly kind = 'revive';
+  readonly #host: AdapterHost;
+  readonly #options: ReviveOptions;
+  readonly #canvases: CanvasStack;
+  readonly #box: HTMLElement;
+  readonly #unobserve: () => void;
+  #gpu: LedgerContext | undefined;
+  #device: DeviceMonitor | undefined;
+  #build: Build | undefined;
+  #builds = 0;
+  #refusedOptions: unknown;
+  #firstFrame = true;
+  #firstTimeMs = 0;
+  #targets = 0;
+  renderer: WebGLRenderer | undefined;
+  skippedFrame = false;
+
+  constructor(host: AdapterHost, options: ReviveOptions, canvases: CanvasStack, box: HTMLElement) {
+    this.#host = host;
+    this.#options = options;
+    this.#canvases = canvases;
+    this.#box = box;
+    this.#unobserve = onResize(box, () => this.#resize());
+  }
+
+  get parts(): Built | undefined {
+    return this.#build?.result;
+  }
+
+  get context(): WebGL2RenderingContext | GPUDevice | null {
+    return this.#gpu?.manager.gl ?? this.#device?.device ?? null;
+  }
+
+  get settled(): boolean {
+    return this.#gpu?.ledger.settled ?? true;
+  }
+
+  get ledgerBytes(): number {
+    return this.#gpu?.ledger.bytes ?? 0;
+  }
+
+  async open(epoch: Epoch): Promise<void> {
+    this.#firstFrame = true;
+    if (this.#gpu) return this.#gpu.open(epoch);
+    // three.js logs an error at each refusal, so after one it is left alone until there is a context to be had.
+    if (this.#refusedOptions) closeContext(openContext(document.createElement('canvas'), this.#refusedOptions));
+    const renderer = await this.#createRenderer(epoch);
+    if (epoch.ended) return renderer.dispose();
+    this.renderer = renderer;
+    this.#build = new Build(this.#host, this.#options, renderer);
+    this.#build.resize(measure(this.#box));
+    if (isNodeRenderer(renderer)) this.#device = setUpNodeRenderer(this.#host, this.#canvases, renderer);
+  }
+
+  async upload(epoch: Epoch): Promise<void> {
+    if (this.parts) return this.#gpu?.upload(epoch);
+    if (this.#builds++ > 0) this.#host.recordStep('rebuild');
+    await this.#build?.run(epoch);
+  }
+
+  draw(timeMs: number): void {
+    const build = this.#build;
+    if (!build) return;
+    if (this.#firstFrame) {
+      this.#firstFrame = false;
+      this.#firstTimeMs = timeMs;
+      build.resize(measure(this.#box));
+      const counted = countTargets(build.renderer);
+      try {
+        build.draw(timeMs, true);
+      } finally {
+        this.#targets = counted();
+      }
+    } else {
+      build.draw(timeMs, false);
+    }
+    this.skippedFrame = this.#gpu?.ledger.drewCanvas === false;
+    this.#gpu?.assertComplete();
+  }
+
+  async verifyFrame({ signal }: Epoch): Promise<void> {
+    if (!this.#device) return this.#gpu?.manager.verifyFrame();
+    await this.#device.finish();
+    signal.throwIfAborted();
+    // Listeners read the canvas in the task of READY, and the frame that was waited for has left it by now.
+    this.#build?.draw(this.#firstTimeMs, true);
+  }
+
+  contextIsDead(): boolean {
+    return this.#gpu?.manager.contextIsDead() ?? this.#device?.dead ?? false;
+  }
+
+  quiesce(lost: boolean): void {
+    // A WebGPU device has no ledger, and its renderer cannot take another.
+    if (this.parts && this.#gpu) this.#gpu.quiesce(lost);
+    else this.#host.discardScene();
+  }
+
+  discard(): void {
+    const gpu = this.#gpu;
+    const build = this.#build;
+    if (this.#device) this.#device.released = true;
+    this.#gpu = this.#device = this.#build = undefined;
+    build?.discard();
+    gpu?.dispose();
+  }
+
+  dispose(): void {
+    this.#unobserve();
+    this.discard();
+    this.#canvases.clear();
+    this.#box.remove();
+  }
+
+  resources(): Resources | undefined {
+    return this.parts && countResources(this.parts.scene, this.#targets, this.#build?.loadedBytes || this.ledgerBytes);
+  }
+
+  #resize(): void {
+    try {
+      if (!this.#build?.resize(measure(this.#box))) return;
+      this.#build.fillContainer();
+      this.#host.drawNow();
+    } catch (error) {
+      this.#host.reportError(error);
+    }
+  }
+
+  async #createRenderer(epoch: Epoch): Promise<WebGLRenderer> {
+    const canvas = this.#canvases.renewOriginal();
+    let refusal: unknown;
+    const getContext = (type: string, asked?: unknown): unknown => {
+      if (type === 'webgpu') return HTMLCanvasElement.prototype.getContext.call(canvas, type);
+      const late = epoch.ended && this.#gpu?.ledger.gl.canvas !== canvas;
+      if (type !== 'webgl2' || refusal || late) return null;
+      try {
+        this.#gpu ??= this.#addLedger(openContext(canvas, asked), asked);
+        return this.#gpu.ledger.gl;
+      } catch (error) {
+        refusal = error;
+        this.#refusedOptions = asked ?? {};
+        return null;
+      }
+    };
+    Object.defineProperty(canvas, 'getContext', { configurable: true, writable: true, value: getContext });
+    try {
+      const { createRenderer = defaultRenderer } = this.#options;
+      const renderer = await createRenderer({ canvas, quality: this.#host.quality });
+      if (renderer?.domElement !== canvas || !(this.#gpu || isNodeRenderer(renderer))) {
+        throw new Error(
+          '`createRenderer` must return a WebGLRenderer or WebGPURenderer on the canvas that it is given',
+        );
+      }
+      if (isNodeRenderer(renderer)) await renderer.init();
+      this.#refusedOptions = undefined;
+      return renderer;
+    } catch (error) {
+      throw asRecoveryError(refusal ?? error, 'build-error');
+    }
+  }
+
+  #addLedger(gl: WebGL2RenderingContext, asked: unknown): LedgerContext {
+    const manager = new WebGLContextManager(this.#canvases, gl, contextOptions(gl, asked));
+    // A hook that has drawn nothing by its return may be async, or leave the drawing to a loop of the app's own.
+    const frameDrawn = (): void => {
+      if (this.skippedFrame) this.#host.frameDrawn();
+    };
+    const options = { inPlace: false, restoreError, frameDrawn };
+    return new LedgerContext(this.#host, new Ledger(gl), manager, options);
+  }
+}
+
+function defaultRenderer({ canvas }: { canvas: HTMLCanvasElement }): WebGLRenderer {
+  // By the namespace, so that this module also loads where an import map gives three/webgpu for `three`.
+  return new three.WebGLRenderer({ canvas, antialias: true });
+}
+
+/** What the ledger cannot restore is built again. */
+function restoreError(cause: Cause, detail: string): RecoveryError {
+  // Building would need the same asset. The ledger is kept, so that a retry loses nothing.
+  if (cause === 'asset-unavailable') return new RecoveryError(cause, detail);
+  return new RecoveryError(cause, detail, cause === 'poorer-context' ? { quality: 'reduced' } : {});
+}

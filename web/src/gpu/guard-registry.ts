@@ -1,0 +1,25 @@
+// What the guard knows of the page's canvases. Apart from the guard, so that a bundle can read it without the ledger.
+import { pageGlobal } from '../dom/page-global.ts';
+import type { Ledger } from '../ledger/index.ts';
+
+/** A context that the app made, and that the guard has put a ledger on. */
+export interface GuardedContext {
+  readonly ledger: Ledger;
+  /** The native context of the app's own canvas. */
+  readonly native: WebGL2RenderingContext;
+  /** For `getContext` on a replacement. */
+  readonly options: unknown;
+}
+
+interface GuardRegistry {
+  readonly contexts: WeakMap<HTMLCanvasElement, GuardedContext>;
+  /** Canvases whose contexts the runtime takes itself. */
+  readonly excluded: WeakSet<HTMLCanvasElement>;
+  /** Set by the bundle that installs the guard, whose ledgers these are. */
+  installed?: { setBudget(bytes: number): void };
+}
+
+export const guardRegistry = pageGlobal<GuardRegistry>('guard', () => ({
+  contexts: new WeakMap(),
+  excluded: new WeakSet(),
+}));

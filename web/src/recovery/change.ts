@@ -1,0 +1,21 @@
+import type { Cause, State, Step } from '../generated/wire.ts';
+
+/** Where a view stands, and why. Listeners and the authority hear the same. */
+export interface Change {
+  state: State;
+  epoch: number;
+  cause?: Cause;
+  /** Free text, such as the resource that could not be brought back. */
+  detail?: string;
+  /** With READY: from the lost event to the frame that the GPU has finished. */
+  restoreMs?: number;
+  /** With READY: how the view was recovered. */
+  step?: Step;
+  /** With READY: `build` ran again. */
+  rebuilt?: boolean;
+  /** The ended epoch that a dropped callback belonged to. */
+  callbackEpoch?: number;
+}
+
+/** What READY says about the recovery that it ends. */
+export type Outcome = Pick<Change, 'step' | 'rebuilt' | 'detail'>;

@@ -1,0 +1,92 @@
+import type { Quality, Step } from '../generated/wire.ts';
+import type { Outcome } from '../recovery/change.ts';
+import type { Epoch } from '../recovery/epoch.ts';
+import type { Driver } from '../recovery/recovery.ts';
+import type { RestartOptions } from '../recovery/recovery-error.ts';
+import type { ContextHooks } from './adapter.ts';
+import type { Presenter } from './presenter.ts';
+import type { VisualState } from './visual-state.ts';
+
+interface DriverOptions {
+  adapter: ContextHooks;
+  visual: VisualState;
+  presenter: Pick<Presenter, 'drawFirstFrame' | 'stop' | 'wasEverLive'>;
+  resetPhysics(): void;
+  /** A restart has begun, at this quality if it names one. */
+  onRestart(quality: Quality | undefined): void;
+}
+
+/** Does the work of each step of an epoch, in the order that the state machine calls them. */
+export class ViewDriver implements Driver {
+  readonly #options: DriverOptions;
+  #outcome: Outcome = {};
+  /** The visual state has been put back in this epoch, so a new selection can be shown at once. */
+  replayed = false;
+
+  constructor(options: DriverOptions) {
+    this.#options = options;
+  }
+
+  open(epoch: Epoch): void | Promise<void> {
+    return this.#options.adapter.open(epoch);
+  }
+
+  upload(epoch: Epoch): void | Promise<void> {
+    return this.#options.adapter.upload(epoch);
+  }
+
+  hasReplay(): boolean {
+    return this.#options.visual.hasReplay;
+  }
+
+  async replay(epoch: Epoch): Promise<void> {
+    const { visual, presenter, resetPhysics } = this.#options;
+    await visual.replay(epoch);
+    epoch.signal.throwIfAborted();
+    this.replayed = true;
+    if (presenter.wasEverLive) resetPhysics();
+  }
+
+  async present(epoch: Epoch): Promise<Outcome> {
+    await this.#options.presenter.drawFirstFrame(epoch);
+    return this.#outcome;
+  }
+
+  contextIsDead(): boolean {
+    return this.#options.adapter.contextIsDead();
+  }
+
+  quiesce(lost: boolean): void {
+    const { adapter, visual, presenter } = this.#options;
+    this.replayed = false;
+    presenter.stop();
+    visual.capture();
+    adapter.quiesce(lost);
+  }
+
+  prepareRestart({ quality, keepScene }: RestartOptions): void {
+    if (!keepScene) this.discardScene();
+    this.#options.onRestart(quality);
+  }
+
+  discardScene(): void {
+    const { adapter, visual } = this.#options;
+    if (!adapter.discard) return;
+    visual.sceneDiscarded();
+    adapter.discard();
+  }
+
+  recordStep(step: Step): void {
+    if (step === 'rebuild') this.#outcome.rebuilt = true;
+    if (this.#outcome.step !== 'fallback') this.#outcome.step = step;
+  }
+
+  recordFallback(detail: string | undefined): void {
+    Object.assign(this.#outcome, { step: 'fallback', detail });
+  }
+
+  /** READY has said what was recorded. */
+  clearOutcome(): void {
+    this.#outcome = {};
+  }
+}
