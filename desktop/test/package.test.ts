@@ -1,11 +1,11 @@
 // The root package, which is what npm installs from a tarball or a git URL.
 import { execSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { extname } from 'node:path';
 import { build } from 'esbuild';
 import { publint } from 'publint';
 import { beforeAll, expect, test } from 'vitest';
-import { buildWeb } from '../../web/build.ts';
+import { buildWeb, ENTRIES } from '../../web/build.ts';
 import { inPackage } from '../src/paths.ts';
 
 let packed: string[];
@@ -18,9 +18,7 @@ beforeAll(async () => {
 
 test('publint has nothing to say, and each entry is packed with its types', async () => {
   expect((await publint({ pkgDir: inPackage(), level: 'warning', pack: 'npm' })).messages).toEqual([]);
-  const { exports } = JSON.parse(readFileSync(inPackage('web/package.json'), 'utf8'));
-  const entries = Object.keys(exports).filter((name) => !name.endsWith('.json'));
-  const files = entries.flatMap((name) => [`web/dist/${name.slice(2)}.js`, `web/dist/types/${name.slice(2)}.d.ts`]);
+  const files = ENTRIES.flatMap((name) => [`web/dist/${name}.js`, `web/dist/types/${name}.d.ts`]);
   expect(packed).toEqual(expect.arrayContaining(files));
 });
 
