@@ -1,6 +1,7 @@
 //! Takes a capture's items in order, hands each to its process, and gives the report.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 
 use scenerevive_core::log::{Kind, NO_TASK, Name, ParseError, TAG};
 
@@ -14,6 +15,8 @@ use crate::report::Report;
 
 /// Several apps may log at once. Past this many, the process that has been silent longest is taken to be gone.
 const PROCESSES_MAX: usize = 16;
+/// Of a line that is shown in a finding.
+const SHOWN_CHARS_MAX: usize = 300;
 
 pub struct Auditor {
     task: Option<String>,
@@ -22,6 +25,12 @@ pub struct Auditor {
     /// The first line of the newest process.
     last_start: u64,
     has_state_line: bool,
+    has_damaged_line: bool,
+    has_unknown_layout: bool,
+    /// If nothing else is read, this was no quote but the first line of an unknown layout.
+    first_quote: Option<(u64, String)>,
+    /// The first event that is not UTF-8.
+    pub garbled_line: Option<u64>,
     findings: Findings,
     figures: Figures,
     trail: Trail,
@@ -34,6 +43,10 @@ impl Auditor {
             processes: VecDeque::new(),
             last_start: 0,
             has_state_line: false,
+            has_damaged_line: false,
+            has_unknown_layout: false,
+            first_quote: None,
+            garbled_line: None,
             findings: Findings::default(),
             figures: Figures::default(),
             trail: Trail::new(keeps_all_lines),
@@ -43,17 +56,18 @@ impl Auditor {
     /// Returns whether the line is in the trail, and what it brought to light.
     pub fn read(&mut self, line: u64, item: &Item) -> (bool, &[Finding]) {
         let known = self.findings.listed.len();
-        let is_shown = match item {
-            Item::Ours(record, Ok(event)) => self.read_event(line, record, event),
-            Item::Ours(record, Err(error)) => {
-                self.read_unknown(line, record, error);
-                false
+        let mut is_shown = false;
+        match item {
+            Item::Ours(record, Ok(event)) => is_shown = self.read_event(line, record, event),
+            Item::Ours(record, Err(error)) => self.read_unknown(line, record, error),
+            Item::Loss { pid, notice } => self.read_loss(line, *pid, notice),
+            Item::NotUtf8 => {
+                self.garbled_line.get_or_insert(line);
+                self.read_damaged(line, "the line is not UTF-8");
             }
-            Item::Loss { pid, notice } => {
-                self.read_loss(line, *pid, notice);
-                false
-            }
-        };
+            Item::UnknownLayout(text) => self.read_unknown_layout(line, text),
+            Item::Quote(text) => _ = self.first_quote.get_or_insert_with(|| (line, (*text).to_owned())),
+        }
         let news = &self.findings.listed[known..];
         for finding in news {
             self.trail.pin(finding.line);
@@ -63,12 +77,25 @@ impl Auditor {
 
     fn read_loss(&mut self, line: u64, pid: Option<u32>, notice: &str) {
         let mut is_ours = pid.is_none();
-        for process in self.processes.iter_mut().filter(|process| pid.is_none_or(|pid| pid == process.pid)) {
+        for process in self.processes.iter_mut().filter(|process| pid.is_none_or(|pid| Some(pid) == process.pid)) {
             process.lose_lines(line);
             is_ours = true;
         }
         if is_ours {
             self.findings.doubt("lost-lines", line, format_args!("HiLog lost lines: {notice}"));
+        }
+    }
+
+    fn read_damaged(&mut self, line: u64, message: impl Display) {
+        self.has_damaged_line = true;
+        self.findings.doubt("damaged-line", line, message);
+    }
+
+    /// The first such line stands for all.
+    fn read_unknown_layout(&mut self, line: u64, text: &str) {
+        if !std::mem::replace(&mut self.has_unknown_layout, true) {
+            let message = format_args!("the audit does not know the layout of this line: {text:.SHOWN_CHARS_MAX$}");
+            self.findings.doubt("unknown-layout", line, message);
         }
     }
 
@@ -103,7 +130,7 @@ impl Auditor {
             self.bring_forward(line, record.pid, false);
             self.processes[0].count(line, seq, &mut self.findings);
         } else {
-            self.findings.doubt("damaged-line", line, format_args!("the line is cut or damaged: {error}"));
+            self.read_damaged(line, format_args!("the line is cut or damaged: {error}"));
         }
     }
 
@@ -121,7 +148,7 @@ impl Auditor {
     }
 
     /// Puts the process of this line first.
-    fn bring_forward(&mut self, line: u64, pid: u32, is_boot: bool) {
+    fn bring_forward(&mut self, line: u64, pid: Option<u32>, is_boot: bool) {
         let index = self.processes.iter().position(|process| process.pid == pid);
         if index == Some(0) && !is_boot {
             return;
@@ -161,9 +188,21 @@ impl Auditor {
         while let Some(process) = self.processes.pop_back() {
             self.end(&process, if process.last_line < self.last_start { End::ProcessGone } else { End::CaptureOver });
         }
+        let is_empty = self.figures.summary.processes == 0;
+        if let Some((line, text)) = self.first_quote.take().filter(|_| is_empty) {
+            self.read_unknown_layout(line, &text);
+        }
         if !self.has_state_line {
             let message = match &self.task {
-                _ if self.figures.summary.processes == 0 => format!("no events: no HiLog line has the tag {TAG}"),
+                _ if is_empty && self.has_unknown_layout => {
+                    "no events: the capture's layout is not known. Capture with `hdc shell hilog`.".into()
+                }
+                _ if is_empty && self.has_damaged_line => {
+                    format!("no events: each line with the tag {TAG} is cut or damaged")
+                }
+                _ if is_empty => format!(
+                    "no events: no HiLog line has the tag {TAG}. If an editor shows such lines, save the file as UTF-8."
+                ),
                 Some(task) => format!("no view with the task id {task} reported a state"),
                 None => "no view reported a state".into(),
             };

@@ -53,7 +53,11 @@ pub fn run(options: &Options) -> Result<Verdict> {
             echo.show(line, is_shown.then_some(item), findings);
         }
     });
-    let report = auditor.finish(lines.with_context(|| format!("cannot read {name}"))?);
+    let lines = lines.with_context(|| format!("cannot read {name}"))?;
+    if let Some(line) = auditor.garbled_line {
+        bail!("{name} is not UTF-8, first in line {line}. Open it in an editor and save it with the encoding UTF-8.");
+    }
+    let report = auditor.finish(lines);
     let printed = if options.json {
         serde_json::to_string(&report)? + "\n"
     } else if options.html {

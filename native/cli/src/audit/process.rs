@@ -13,7 +13,7 @@ use crate::capture::Event;
 const OPEN_MAX: usize = 256;
 
 pub struct Process {
-    pub pid: u32,
+    pub pid: Option<u32>,
     /// Counts the capture's processes from 1.
     pub number: u64,
     pub last_line: u64,
@@ -28,7 +28,7 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn new(pid: u32, number: u64) -> Self {
+    pub fn new(pid: Option<u32>, number: u64) -> Self {
         Self {
             pid,
             number,
@@ -64,7 +64,8 @@ impl Process {
         if missing > 0 {
             self.lose_lines(line);
             if last == 0 {
-                let message = format_args!("the capture joins process {} at seq={seq}, after its BOOT", self.pid);
+                let process = self.pid.map_or("a process".into(), |pid| format!("process {pid}"));
+                let message = format_args!("the capture joins {process} at seq={seq}, after its BOOT");
                 findings.doubt("no-boot", line, message);
             } else {
                 findings.doubt("lost-lines", line, format_args!("seq jumps from {last} to {seq}: {missing} lost"));

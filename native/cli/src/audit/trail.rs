@@ -14,8 +14,8 @@ const LINES_BEFORE_FINDING: usize = 20;
 pub struct Entry {
     pub line: u64,
     pub time: String,
-    pub time_ms: f64,
-    pub pid: u32,
+    pub time_ms: Option<f64>,
+    pub pid: Option<u32>,
     /// Counts the capture's processes from 1, since a pid may be used again.
     pub process: u64,
     pub page: Option<u32>,

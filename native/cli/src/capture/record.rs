@@ -3,58 +3,74 @@
 //! ```text
 //! [ZONE] [DATE] CLOCK PID TID LEVEL DOMAIN/[PROCESS/]TAG: MESSAGE
 //! DATE CLOCK PID-TID/PROCESS LEVEL DOMAIN/TAG: MESSAGE
-//! DATE CLOCK PID-TID DOMAIN/[PROCESS/]TAG PROCESS LEVEL MESSAGE
+//! [[DATE] CLOCK] [PID[-TID]] [[DOMAIN/][PROCESS/][TAG]] [PACKAGE] LEVEL MESSAGE
 //! ```
 //!
-//! It is read from the left, so a message that quotes a whole line is never taken for one.
+//! Only the level is always there. The first one is the line's own, so a message that quotes a whole line is never
+//! taken for one.
 
 use std::ops::Range;
+
+use scenerevive_core::log::DOMAIN;
 
 use super::clock;
 
 /// A count of seconds is padded to 10 digits. `-v wrap` indents the further lines of a message much more.
 const INDENT_MAX: usize = 16;
-/// A zone, a date, and what a tool such as `grep` put in front.
-const WORDS_BEFORE_CLOCK_MAX: usize = 4;
+/// HiLog's own columns, and what a terminal or a tool such as `grep` put in front.
+const WORDS_BEFORE_LEVEL_MAX: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Record<'a> {
     pub line: &'a str,
     date: &'a str,
+    /// Empty where the column is hidden.
     pub clock: &'a str,
-    pub pid: u32,
-    pub tag: &'a str,
+    pub pid: Option<u32>,
+    /// `None` where it is hidden or shortened, and nothing shows that the line is another's.
+    pub tag: Option<&'a str>,
     pub message: &'a str,
 }
 
 impl<'a> Record<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
-        let mut words = Words(line.trim_ascii_start());
-        if line.len() - words.0.len() > INDENT_MAX {
+        if is_continuation(line) {
             return None;
         }
-        let mut date = &line[..0];
-        let clock = words.by_ref().take(WORDS_BEFORE_CLOCK_MAX + 1).find(|word| {
-            let is_clock = is_clock(word);
-            if !is_clock {
-                date = word;
+        let empty = &line[..0];
+        let mut record = Self { line, date: empty, clock: empty, pid: None, tag: None, message: empty };
+        let (mut words, mut previous, mut columns) = (Words(line), empty, [None; 2]);
+        for _ in 0..=WORDS_BEFORE_LEVEL_MAX {
+            let word = words.next()?;
+            if is_level(word) {
+                let (rest, is_after_ids) = (words.0, read_pid(previous).is_some());
+                (record.tag, record.message) = match words.next().filter(|source| is_after_ids && is_source(source)) {
+                    Some(source) => (Some(last_part(source).strip_suffix(':').unwrap_or_default()), words.0),
+                    None => (columns.into_iter().flatten().find_map(tag_in_column), rest),
+                };
+                record.message = record.message.trim_ascii();
+                return Some(record);
+            } else if is_clock(word) {
+                // A terminal's own time stamp comes first, so the last one is HiLog's.
+                (record.date, record.clock, record.pid, columns) = (previous, word, None, [None; 2]);
+            } else if let Some(pid) = read_pid(word) {
+                (record.pid, columns) = (record.pid.or(Some(pid)), [None; 2]);
+            } else {
+                columns = [columns[1], Some(word)];
             }
-            is_clock
-        })?;
-        let ids = words.next()?;
-        let pid = ids.split_once('-').map_or(ids, |(pid, _)| pid).parse().ok()?;
-        let source = words.by_ref().take(3).find(|word| word.contains('/'))?;
-        let tag = source.rsplit('/').next()?;
-        let tag = match tag.strip_suffix(':') {
-            Some(tag) => tag,
-            None => words.by_ref().take(2).any(is_level).then_some(tag)?,
-        };
-        Some(Self { line, date, clock, pid, tag, message: words.0.trim_ascii() })
+            previous = word;
+        }
+        None
     }
 
-    pub fn time_ms(&self) -> f64 {
-        clock::millis(self.date, self.clock)
+    pub fn time_ms(&self) -> Option<f64> {
+        (!self.clock.is_empty()).then(|| clock::millis(self.date, self.clock))
     }
+}
+
+/// A further line of the message above it.
+pub fn is_continuation(line: &str) -> bool {
+    line.len() - line.trim_ascii_start().len() > INDENT_MAX
 }
 
 /// Parses one line after another. Most differ from the last only in their time and their message.
@@ -99,7 +115,37 @@ impl<'a> Prefix<'a> {
 }
 
 fn is_clock(word: &str) -> bool {
-    word.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b':' | b'.')) && word.bytes().any(|byte| byte == b'.')
+    word.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b':' | b'.'))
+        && word.bytes().any(|byte| byte == b'.')
+        && word.as_bytes()[0] != b'.'
+}
+
+fn read_pid(word: &str) -> Option<u32> {
+    word.split('-').next()?.parse().ok()
+}
+
+/// `DOMAIN/[PROCESS/]TAG:`, as `hilog` prints it. A tag with a space in it has no colon yet.
+fn is_source(word: &str) -> bool {
+    word.contains('/') && (word.ends_with(':') || read_domain(word).is_some())
+}
+
+/// A letter for the type of log, and five hex digits.
+fn read_domain(column: &str) -> Option<u32> {
+    let digits = column.split(['/', '.']).next()?.strip_prefix(|letter: char| letter.is_ascii_uppercase())?;
+    u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 5)
+}
+
+fn last_part(source: &str) -> &str {
+    source.rsplit('/').next().unwrap_or(source)
+}
+
+/// DevEco shortens a column with `...` in its middle. An app's process and package are its bundle name, which has
+/// dots too, or `apppool` or `pid-N` until DevEco has learnt that name.
+fn tag_in_column(column: &str) -> Option<&str> {
+    let last = last_part(column);
+    let is_no_tag = last.contains('.') || last == "apppool" || last.starts_with("pid-") || read_domain(last).is_some();
+    let is_foreign = read_domain(column).is_some_and(|domain| domain != DOMAIN);
+    (is_foreign || !is_no_tag).then_some(last)
 }
 
 fn is_level(word: &str) -> bool {

@@ -38,7 +38,8 @@ impl Report {
         for entry in &self.events {
             let index = *indices.entry((entry.process, entry.page)).or_insert_with(|| {
                 let page = entry.page.map_or("outside a page".into(), |page| format!("page {page}"));
-                trails.push((format!("Process {}, {page}", entry.pid), Vec::new()));
+                let process = entry.pid.map_or_else(|| format!("#{}", entry.process), |pid| pid.to_string());
+                trails.push((format!("Process {process}, {page}"), Vec::new()));
                 trails.len() - 1
             });
             trails[index].1.push(entry);

@@ -24,12 +24,13 @@ fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(bytes_of).collect()
 }
 
-fn assert_reads_as_the_drill(capture: impl AsRef<[u8]>, form: &str) {
+fn assert_reads_as_the_drill(capture: impl AsRef<[u8]>, form: &str) -> Value {
     let report = report(capture);
     let texts: Vec<_> = report["events"].as_array().unwrap().iter().map(|event| &event["text"]).collect();
     let expected: Vec<_> = DRILL.lines().map(|line| line.split_once("SceneRevive: ").unwrap().1).collect();
     assert_eq!(brief(&report), "held", "{form}");
     assert_eq!(texts, expected, "{form}");
+    report
 }
 
 #[test]
@@ -49,6 +50,109 @@ fn each_layout_reads_the_same() {
     ] {
         assert_reads_as_the_drill(lay_out(layout), layout);
     }
+}
+
+#[test]
+fn each_choice_of_devecos_columns_reads_the_same() {
+    let sources = [
+        "A00F00/org.sce...o/SceneRevive",
+        "A00F00/org...eRevive",
+        "A00...ive",
+        "org.example.app/SceneRevive",
+        "SceneRevive",
+        "A00F00/org.example.app",
+        "A00f00",
+        "org.example.app",
+        "",
+    ];
+    let mut packages = ["apppool", "pid-{pid}", "org.examp...ple.demo", ""].into_iter().cycle();
+    for time in ["01-02 {time}", "{time}", ""] {
+        for ids in ["{pid}-{pid}", "{pid}", ""] {
+            for (source, package) in sources.into_iter().zip(&mut packages) {
+                let layout = [time, ids, source, package, "I     {}"].join("  ");
+                let report = assert_reads_as_the_drill(lay_out(&layout), &layout);
+                let (first, summary) = (&report["events"][0], &report["summary"]);
+                assert_eq!(first["pid"].as_u64(), (!ids.is_empty()).then_some(1521), "{layout}");
+                assert_eq!(first["time"], if time.is_empty() { "" } else { "11:00:20.061" }, "{layout}");
+                assert_eq!(first["timeMs"].is_null(), time.is_empty(), "{layout}");
+                assert_eq!(summary["processes"], 2, "{layout}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_terminals_time_stamp_is_passed_over() {
+    let plain = report(DRILL);
+    for stamp in ["23:59:58.123", "2027-03-04 23:59:58.123", "[23:59:58.123]", "23:59:58.123 ->", "Mar 04 23:59:58"] {
+        let capture: String = DRILL.lines().map(|line| format!("{stamp} {line}\n")).collect();
+        assert_eq!(report(capture), plain, "{stamp}");
+    }
+}
+
+#[test]
+fn an_unknown_layout_is_shown_by_its_first_line() {
+    for layout in [
+        r#"{"tag":"SceneRevive","message":"{}"}"#,
+        "{time} I/SceneRevive({pid}): {}",
+        "01-02 {time} {pid} {pid} I SceneRevive: {}",
+        "01-02 {time} {pid} {pid} I A00f00/SceneRevive {}",
+        "                    01-02 {time} {pid} {pid} I A00f00/SceneRevive: {}",
+        "{}",
+    ] {
+        let lines = lay_out(layout);
+        let report = report(format!("$ hdc shell hilog -T SceneRevive\n{lines}"));
+        assert_eq!(brief(&report), "inconclusive no-events@0 unknown-layout@2", "{layout}");
+        let [verdict, shown] = [0, 1].map(|index| report["findings"][index]["message"].as_str().unwrap());
+        assert!(verdict.contains("layout is not known"), "{verdict}");
+        assert!(shown.ends_with(lines.lines().next().unwrap().trim()), "{shown}");
+    }
+}
+
+#[test]
+fn a_capture_of_cut_lines_is_not_said_to_lack_the_tag() {
+    let capture: String = DRILL.lines().map(|line| format!("{line:.64}\n")).collect();
+    let report = report(capture);
+    assert_eq!(report["findings"][0]["message"], "no events: each line with the tag SceneRevive is cut or damaged");
+}
+
+#[test]
+fn a_capture_that_goes_on_in_an_unknown_layout_does_not_hold() {
+    assert_eq!(verdict(DRILL.to_owned() + &lay_out("I/SceneRevive: {}")), "inconclusive unknown-layout@93");
+}
+
+#[test]
+fn a_capture_that_is_not_utf8_is_refused() {
+    let events = "# OPEN web=1; # PAGE_OPEN page=1 web=1; # READY page=1 epoch=1 selected=@";
+    let hilog = process(7, events);
+    let compact = hilog.replace(&PREFIX.replace("2678", "7"), "I  ");
+    let gbk_chair = b"\xd2\xce\xd7\xd3".as_slice();
+    for (text, task, line) in [(&hilog, b"A".as_slice(), 4), (&hilog, gbk_chair, 2), (&compact, gbk_chair, 2)] {
+        let encode = |byte| match byte {
+            b'#' => task.to_vec(),
+            b'@' => gbk_chair.to_vec(),
+            _ => vec![byte],
+        };
+        let output = run(text.bytes().flat_map(encode).collect::<Vec<_>>(), &["--json"]);
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
+        assert!(
+            error.contains(&format!("is not UTF-8, first in line {line}.")) && error.contains("save it"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn bytes_that_garble_no_event_do_not_refuse_the_capture() {
+    let foreign = b"08-28 09:01:25.730 900 900 I A00001/JSAPP: SceneRevive \xd2\xce\xff seq=3\n";
+    assert_reads_as_the_drill([foreign, DRILL.as_bytes()].concat(), "another app's junk");
+
+    let cut = format!("{PREFIX}A SELECT selected=椅");
+    assert_eq!(verdict([DRILL.as_bytes(), &cut.as_bytes()[..cut.len() - 1]].concat()), "inconclusive damaged-line@93");
+
+    let coloured = format!("\x1b[32m{PREFIX}A NOTE name=\u{fffd} seq=2\x1b[0m\n");
+    assert_eq!(report(coloured)["events"][0]["text"], "A NOTE name=\u{fffd} seq=2");
 }
 
 #[test]
@@ -84,6 +188,21 @@ fn another_apps_lines_cannot_pass_for_ours() {
     ];
     let capture: String = DRILL.lines().map(|line| format!("{line}\n{}\n", others.join("\n"))).collect();
     assert_reads_as_the_drill(capture, "forged lines");
+}
+
+#[test]
+fn what_is_left_of_the_columns_tells_another_apps_lines_from_ours() {
+    let leak = "A LEAK page=1 epoch=1 leakDelta=9 seq=5";
+    let others = [
+        format!("A03D00/com.exa...ication/JSAPP  com.examp...lication  I  {leak}"),
+        format!("A03D00/com...PP  I  {leak}"),
+        format!("A03D00  I  {leak}"),
+        format!("JSAPP  com.other  I  {leak}"),
+        format!("09:01:25.730  900-900  A03D00/JSAPP  I  A00f00/SceneRevive: {leak}"),
+        format!("08-28 09:01:25.730 900 900 I A00001/my tag: {PREFIX}{leak}"),
+        "I  tcp ACK seq=5".into(),
+    ];
+    assert_reads_as_the_drill(lay_out("I  {}") + &others.join("\n"), "other apps");
 }
 
 #[test]
@@ -130,6 +249,10 @@ fn a_mangled_capture_still_gets_a_verdict() {
             let at = random.usize(..capture.len() - 40);
             capture.splice(at..at + random.usize(..40), random.choice(scraps).unwrap().bytes());
         }
-        assert!(matches!(run(capture, &["--html"]).status.code(), Some(1 | 3)), "seed {seed}");
+        let output = run(&capture, &["--html"]);
+        // A scrap may cut an earlier one in mid-character.
+        let is_refused =
+            str::from_utf8(&capture).is_err() && String::from_utf8_lossy(&output.stderr).contains("not UTF-8");
+        assert!(matches!(output.status.code(), Some(1 | 3)) || is_refused, "seed {seed}");
     }
 }
