@@ -2,12 +2,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-static HAS_COME: AtomicBool = AtomicBool::new(false);
+static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 
 pub fn catch() -> Result<(), ctrlc::Error> {
-    ctrlc::set_handler(|| HAS_COME.store(true, Ordering::Relaxed))
+    ctrlc::set_handler(|| IS_REQUESTED.store(true, Ordering::Relaxed))
 }
 
-pub fn has_come() -> bool {
-    HAS_COME.load(Ordering::Relaxed)
+pub fn is_requested() -> bool {
+    IS_REQUESTED.load(Ordering::Relaxed)
 }

@@ -7,7 +7,7 @@ use crate::component::Component;
 use crate::host::{Effect, EffectKind, Handle, Route, Stats, TrailEntry, ViewModel};
 use crate::limits::{CHECKPOINT_MAX_BYTES, Millis, REPORT_MAX_BYTES};
 use crate::log::{Fields, Name};
-use crate::message::Fault;
+use crate::message::CallError;
 use crate::options;
 use crate::outbox::{DiskJob, Line, Now, Outbox};
 use crate::record::Record;
@@ -113,7 +113,7 @@ impl Authority {
         }
     }
 
-    /// Serves a bridge call, and returns the answer as JSON. The host passes a fault for what it could not turn
+    /// Serves a bridge call, and returns the answer as JSON. The host passes an error for what it could not turn
     /// into text.
     pub fn call(
         &mut self,
@@ -121,15 +121,15 @@ impl Authority {
         handle: Handle,
         method: Method,
         frame_url: &str,
-        message: Result<&str, Fault>,
+        message: Result<&str, CallError>,
     ) -> String {
         self.out.now = now;
         let Some(component) = self.components.get_mut(&handle) else {
             return Refusal::bare(Reason::Released);
         };
-        self.out.serving_page = true;
+        self.out.in_bridge_call = true;
         let answer = component.call(&mut self.out, method, frame_url, message);
-        self.out.serving_page = false;
+        self.out.in_bridge_call = false;
         answer
     }
 
@@ -189,14 +189,14 @@ impl Authority {
     }
 
     fn release(&mut self, handle: Handle) {
-        let mut heirs = self.file_sharers(handle);
-        heirs.retain(|heir| self.components[heir].is_attached());
+        let mut successors = self.file_sharers(handle);
+        successors.retain(|successor| self.components[successor].is_attached());
         if let Some(component) = self.components.remove(&handle) {
-            component.release(&mut self.out, heirs.is_empty());
+            component.release(&mut self.out, successors.is_empty());
             self.out.effect(EffectKind::Closed, handle, "");
         }
-        if let Some((heir, others)) = heirs.split_last() {
-            self.assign_file(*heir, others);
+        if let Some((successor, others)) = successors.split_last() {
+            self.assign_file(*successor, others);
         }
     }
 
@@ -213,7 +213,7 @@ impl Authority {
     fn assign_file(&mut self, owner: Handle, others: &[Handle]) {
         for (handle, component) in &mut self.components {
             if *handle == owner || others.contains(handle) {
-                component.own_file(&mut self.out, *handle == owner);
+                component.set_file_owner(&mut self.out, *handle == owner);
             }
         }
     }

@@ -18,7 +18,7 @@ pub const DOCUMENT_ID_MAX_BYTES: usize = 128;
 pub const SELECTED_MAX_BYTES: usize = 2 * KIB;
 pub const RESTORE_MAX_MS: f64 = 1e10;
 
-/// A report may skip epochs that the bridge never heard of, but not so many that the true ones become stale for long.
+/// A report may skip epochs that never reached the bridge, but not so many that the true ones become stale for long.
 pub const EPOCH_MAX_LEAP: u32 = 16;
 /// For `firstEpoch` and the short form's baseline: leaves room to count on.
 pub const FIRST_EPOCH_MAX: u32 = 1_000_000;
@@ -51,7 +51,7 @@ pub const RELOAD_BACKOFF_MS: Millis = 500;
 pub const RELOAD_ASK_MS: Millis = 1_000;
 /// How long the end of a hung render process is awaited.
 pub const TERMINATE_WAIT_MS: Millis = 3_000;
-/// A reloaded page that has not spoken this long after loading has no view to wait for, so it is uncovered.
+/// A reloaded page that has not called the bridge this long after loading has no view to wait for, so it is uncovered.
 pub const UNCOVER_MS: Millis = 10_000;
 
 /// Real time: a slow disk holds the first load back no longer than this.

@@ -10,12 +10,12 @@ use crate::wire::{Checkpoint, CheckpointCall, Hello, PROTOCOL, Report};
 
 /// Why a message is refused.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fault {
+pub struct CallError {
     pub reason: Reason,
     pub detail: Option<String>,
 }
 
-impl Fault {
+impl CallError {
     pub fn new(reason: Reason, detail: impl Into<String>) -> Self {
         Self { reason, detail: Some(detail.into()) }
     }
@@ -25,23 +25,23 @@ impl Fault {
     }
 }
 
-impl From<Reason> for Fault {
+impl From<Reason> for CallError {
     fn from(reason: Reason) -> Self {
         Self { reason, detail: None }
     }
 }
 
-pub fn read_hello(text: &str) -> Result<Hello, Fault> {
+pub fn read_hello(text: &str) -> Result<Hello, CallError> {
     let hello: Hello = read(text, REPORT_MAX_BYTES)?;
     if hello.protocol != PROTOCOL {
-        return Err(Fault::new(Reason::BadProtocol, format!("this app speaks protocol {PROTOCOL}")));
+        return Err(CallError::new(Reason::BadProtocol, format!("this app speaks protocol {PROTOCOL}")));
     }
     require(!hello.document_id.is_empty(), "documentId is empty")?;
     check_size("documentId", Some(&hello.document_id), DOCUMENT_ID_MAX_BYTES)?;
     Ok(hello)
 }
 
-pub fn read_report(text: &str) -> Result<Report, Fault> {
+pub fn read_report(text: &str) -> Result<Report, CallError> {
     let report: Report = read(text, REPORT_MAX_BYTES)?;
     let is_duration = |ms: f64| (0.0..=RESTORE_MAX_MS).contains(&ms);
     require(report.restore_ms.is_none_or(is_duration), "restoreMs is negative or absurd")?;
@@ -49,12 +49,12 @@ pub fn read_report(text: &str) -> Result<Report, Fault> {
     Ok(report)
 }
 
-pub fn read_checkpoint(text: &str) -> Result<CheckpointCall, Fault> {
+pub fn read_checkpoint(text: &str) -> Result<CheckpointCall, CallError> {
     read(text, CHECKPOINT_MAX_BYTES)
 }
 
 /// The limits of a checkpoint, whether it comes from a page or from a file.
-pub fn check_checkpoint(checkpoint: &Checkpoint) -> Result<(), Fault> {
+pub fn check_checkpoint(checkpoint: &Checkpoint) -> Result<(), CallError> {
     check_size("camera", checkpoint.camera.as_deref().map(RawValue::get), CAMERA_MAX_BYTES)?;
     check_size("state", checkpoint.state.as_deref().map(RawValue::get), STATE_MAX_BYTES)?;
     check_size("selected", checkpoint.selected.as_deref(), SELECTED_MAX_BYTES)?;
@@ -68,31 +68,31 @@ fn is_jpeg_url(url: &str) -> bool {
     url.strip_prefix(POSTER_PREFIX).is_some_and(|data| !data.is_empty() && data.bytes().all(is_base64))
 }
 
-fn require(holds: bool, detail: &str) -> Result<(), Fault> {
-    if holds { Ok(()) } else { Err(Fault::new(Reason::BadField, detail)) }
+fn require(holds: bool, detail: &str) -> Result<(), CallError> {
+    if holds { Ok(()) } else { Err(CallError::new(Reason::BadField, detail)) }
 }
 
-fn check_size(what: &str, text: Option<&str>, max_bytes: usize) -> Result<(), Fault> {
+fn check_size(what: &str, text: Option<&str>, max_bytes: usize) -> Result<(), CallError> {
     match text {
-        Some(text) if text.len() > max_bytes => Err(Fault::too_large(what, max_bytes)),
+        Some(text) if text.len() > max_bytes => Err(CallError::too_large(what, max_bytes)),
         _ => Ok(()),
     }
 }
 
-fn read<T: DeserializeOwned>(text: &str, max_bytes: usize) -> Result<T, Fault> {
+fn read<T: DeserializeOwned>(text: &str, max_bytes: usize) -> Result<T, CallError> {
     check_size("the message", Some(text), max_bytes)?;
     if is_too_deep(text) {
-        return Err(Fault::new(Reason::TooDeep, format!("nested over {NESTING_MAX} deep")));
+        return Err(CallError::new(Reason::TooDeep, format!("nested over {NESTING_MAX} deep")));
     }
     // serde would also fill a struct from an array.
     if !text.trim_start().starts_with('{') {
-        return Err(Fault::new(Reason::BadJson, "the message is not a JSON object"));
+        return Err(CallError::new(Reason::BadJson, "the message is not a JSON object"));
     }
     serde_json::from_str(text).map_err(|error| {
         let reason = if error.classify() == Category::Data { Reason::BadField } else { Reason::BadJson };
         // Tracking the field's name costs time, so only a bad message is read a second time for it.
         let named = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
-        Fault::new(reason, named.err().map_or_else(|| error.to_string(), |named| named.to_string()))
+        CallError::new(reason, named.err().map_or_else(|| error.to_string(), |named| named.to_string()))
     })
 }
 

@@ -50,7 +50,7 @@ pub struct DiskJob {
 pub(crate) struct Outbox {
     pub now: Now,
     /// A bridge call is being served, so the lines that follow count against that page's share.
-    pub serving_page: bool,
+    pub in_bridge_call: bool,
     pub quota: Bucket,
     pub effects: Vec<Effect>,
     pub lines: Vec<Line>,
@@ -63,7 +63,7 @@ impl Outbox {
     pub fn new() -> Self {
         Self {
             now: Now::default(),
-            serving_page: false,
+            in_bridge_call: false,
             quota: Bucket::for_process(),
             effects: Vec::new(),
             lines: Vec::new(),

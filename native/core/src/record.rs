@@ -30,13 +30,13 @@ pub struct Record {
 pub struct TaskRecord {
     pub task_id: String,
     pub context_epoch: u32,
-    pub saved: Option<Arc<Saved>>,
+    pub saved: Option<Arc<SavedCheckpoint>>,
 }
 
 /// A checkpoint, and who may have it back.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Saved {
+pub struct SavedCheckpoint {
     pub origin: String,
     pub scene_key: Option<String>,
     pub checkpoint: Checkpoint,
@@ -51,13 +51,13 @@ pub fn file_key(resume_key: &str, task_ids: &[String]) -> String {
 }
 
 /// Puts the header before a body.
-pub fn seal(body: &[u8]) -> Vec<u8> {
+pub fn with_header(body: &[u8]) -> Vec<u8> {
     [format!("{MAGIC} {FORMAT} {:x}\n", Sha256::digest(body)).as_bytes(), body].concat()
 }
 
 impl Record {
     pub fn encode(&self) -> Vec<u8> {
-        seal(&serde_json::to_vec(self).expect("a record has only string keys"))
+        with_header(&serde_json::to_vec(self).expect("a record has only string keys"))
     }
 
     pub fn decode(file: &[u8]) -> Result<Self, String> {
@@ -76,9 +76,9 @@ impl Record {
         }
         let record: Self = serde_json::from_str(body).map_err(|error| format!("corrupt file: {error}"))?;
         for task in &record.tasks {
-            let is_sound = task.context_epoch <= u32::MAX / 2
+            let is_valid = task.context_epoch <= u32::MAX / 2
                 && task.saved.as_ref().is_none_or(|saved| check_checkpoint(&saved.checkpoint).is_ok());
-            if !is_sound {
+            if !is_valid {
                 return Err("corrupt file: a value is out of range".into());
             }
         }

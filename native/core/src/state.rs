@@ -31,7 +31,7 @@ words! {
 }
 
 words! {
-    /// What mended an incident.
+    /// The step that ended an incident.
     #[serde(rename_all = "kebab-case")]
     #[strum(serialize_all = "kebab-case")]
     Step { FreshCanvas, InPlace, Rebuild, Fallback, Reload }

@@ -3,13 +3,13 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use scenerevive_core::record::{Record, file_key, seal};
+use scenerevive_core::record::{Record, file_key, with_header};
 use scenerevive_core::{Authority, Event, Method, Now};
 
 const PAGE: &str = "https://shop.example/";
 
 fuzz_target!(|input: &[u8]| {
-    let Ok(mut record) = Record::decode(input).or_else(|_| Record::decode(&seal(input))) else { return };
+    let Ok(mut record) = Record::decode(input).or_else(|_| Record::decode(&with_header(input))) else { return };
     let file = record.encode();
     Record::decode(&file).unwrap();
 

@@ -37,7 +37,7 @@ pub fn write_line(line: &Line, now: Now) {
     _ = file.write_all(text.as_bytes());
 }
 
-/// Moves the deadlines' clock ahead, so that a test or a drill need not sit out a wait. Call `tick` afterwards.
+/// Moves the deadlines' clock ahead, so that a test or a drill need not wait. Call `tick` afterwards.
 #[napi(catch_unwind)]
 pub fn skip_time(millis: f64) {
     with_host(|host, _| host.skipped += Millis::from(millis as u32));
@@ -49,7 +49,7 @@ pub fn skip_time(millis: f64) {
 #[unsafe(no_mangle)]
 extern "C" fn __wrap_napi_module_register(_: *mut std::ffi::c_void) {}
 
-/// The same cure for a linker that has no `--wrap`, but binds a library's own symbols first.
+/// The same fix for a linker that has no `--wrap`, but binds a library's own symbols first.
 #[cfg(target_os = "macos")]
 #[unsafe(no_mangle)]
 extern "C" fn napi_module_register(_: *mut std::ffi::c_void) {}

@@ -12,12 +12,12 @@ use scenerevive_core::{DiskJob, DiskWork, Event};
 use crate::host::wall_millis;
 
 const FOLDER: &str = "scenerevive";
-const WHOLE: &str = "checkpoint";
+const COMPLETE: &str = "checkpoint";
 const PARTIAL: &str = "partial";
 
 pub fn perform(job: &DiskJob) -> Vec<Event> {
     let folder = Path::new(&job.files_dir).join(FOLDER);
-    let path = folder.join(&job.key).with_extension(WHOLE);
+    let path = folder.join(&job.key).with_extension(COMPLETE);
     let failed = |what: &str, error: io::Error| Event::DiskFailed { detail: format!("{what}: {error}") };
     let events = match &job.work {
         DiskWork::Read => match read(&path) {
@@ -33,7 +33,7 @@ pub fn perform(job: &DiskJob) -> Vec<Event> {
             _ => Vec::new(),
         },
     };
-    sweep(&folder);
+    evict_files(&folder);
     events
 }
 
@@ -53,15 +53,15 @@ fn write(folder: &Path, path: &Path, record: &Record) -> io::Result<()> {
     fs::rename(partial, path)
 }
 
-/// Removes what interrupted writes left, and the files past their time or number. What resists is tried again
+/// Removes what interrupted writes left, and the files past their time or number. A file that cannot be removed is tried again
 /// after the next job.
-fn sweep(folder: &Path) {
+fn evict_files(folder: &Path) {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let path = entry.path();
         match (path.extension(), entry.metadata().and_then(|metadata| metadata.modified())) {
             (Some(extension), _) if extension == PARTIAL => _ = fs::remove_file(path),
-            (Some(extension), Ok(modified)) if extension == WHOLE => files.push((path, wall_millis(modified))),
+            (Some(extension), Ok(modified)) if extension == COMPLETE => files.push((path, wall_millis(modified))),
             _ => {}
         }
     }

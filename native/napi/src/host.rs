@@ -1,4 +1,4 @@
-//! Gives the authority what it lacks: the clocks, the log, the disk and one timer.
+//! Gives the authority the clocks, the log, the disk and one timer.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
@@ -52,12 +52,12 @@ impl Host {
 
     pub fn tick(&mut self, now: Now) {
         self.timer = None;
-        self.hear_disk(now);
+        self.apply_disk_results(now);
         self.authority.tick(now);
     }
 
     pub fn take_effects(&mut self, now: Now) -> Vec<Effect> {
-        self.hear_disk(now);
+        self.apply_disk_results(now);
         self.flush(now);
         let mut effects = self.authority.take_effects();
         let poll = (self.store.unfinished() > 0).then_some(now.steady + DISK_POLL_MS);
@@ -79,8 +79,8 @@ impl Host {
         Stats { disk_jobs: self.store.unfinished(), ..self.authority.stats() }
     }
 
-    fn hear_disk(&mut self, now: Now) {
-        for (handle, event) in self.store.take_news() {
+    fn apply_disk_results(&mut self, now: Now) {
+        for (handle, event) in self.store.take_results() {
             self.authority.handle(now, handle, event);
         }
     }

@@ -17,7 +17,7 @@ use napi_derive_ohos::napi;
 use napi_ohos::bindgen_prelude::{FromNapiValue, Unknown, Utf16String};
 use napi_ohos::{Error, JsString, Result, ValueType};
 use scenerevive_core::host::Handle;
-use scenerevive_core::message::Fault;
+use scenerevive_core::message::CallError;
 use scenerevive_core::state::Reason;
 use scenerevive_core::wire::{Refusal, to_json};
 use scenerevive_core::{Event, Method};
@@ -45,23 +45,23 @@ fn send(handle: f64, event: Event) {
 }
 
 /// A page can pass anything, of any size.
-fn read_message(method: Method, message: Unknown) -> std::result::Result<String, Fault> {
+fn read_message(method: Method, message: Unknown) -> std::result::Result<String, CallError> {
     if message.get_type().ok() != Some(ValueType::String) {
-        return Err(Fault::new(Reason::NotAString, "pass JSON.stringify(message)"));
+        return Err(CallError::new(Reason::NotAString, "pass JSON.stringify(message)"));
     }
     let units = JsString::from_unknown(message).and_then(|text| text.utf16_len()).map_err(|_| Reason::Internal)?;
     if units > method.max_bytes() {
-        return Err(Fault::too_large("the message", method.max_bytes()));
+        return Err(CallError::too_large("the message", method.max_bytes()));
     }
     let text = Utf16String::from_unknown(message).map_err(|_| Reason::Internal)?;
-    String::from_utf16(&text).map_err(|_| Fault::new(Reason::BadText, "the message holds a lone surrogate"))
+    String::from_utf16(&text).map_err(|_| CallError::new(Reason::BadText, "the message holds a lone surrogate"))
 }
 
 fn serve(method: Method, handle: f64, frame_url: Unknown, message: Unknown) -> String {
     catch_unwind(AssertUnwindSafe(|| {
         let frame_url = Utf16String::from_unknown(frame_url).map(|url| url.to_string()).unwrap_or_default();
         let message = read_message(method, message);
-        let message = message.as_deref().map_err(Fault::clone);
+        let message = message.as_deref().map_err(CallError::clone);
         with_host(|host, now| host.authority.call(now, to_handle(handle), method, &frame_url, message))
     }))
     .unwrap_or_else(|_| Refusal::bare(Reason::Internal))

@@ -11,7 +11,7 @@ use scenerevive_core::{DiskJob, DiskWork, Event};
 
 use crate::disk;
 
-/// The rest after a write, in which later writes replace one another. It bounds the wear that a page can cause.
+/// The pause after a write, in which later writes replace one another. It bounds the wear that a page can cause.
 const WRITE_PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ struct Queue {
     jobs: VecDeque<DiskJob>,
     has_thread: bool,
     is_busy: bool,
-    news: Vec<(Handle, Event)>,
+    results: Vec<(Handle, Event)>,
 }
 
 #[derive(Clone, Default)]
@@ -48,20 +48,20 @@ impl Store {
             Ok(_) => queue.has_thread = true,
             Err(error) => {
                 let failed = |job: DiskJob| (job.handle, Event::DiskFailed { detail: format!("no thread: {error}") });
-                let news = take(&mut queue.jobs).into_iter().map(failed);
-                queue.news.extend(news);
+                let results = take(&mut queue.jobs).into_iter().map(failed);
+                queue.results.extend(results);
             }
         }
     }
 
-    pub fn take_news(&self) -> Vec<(Handle, Event)> {
-        take(&mut self.lock().news)
+    pub fn take_results(&self) -> Vec<(Handle, Event)> {
+        take(&mut self.lock().results)
     }
 
-    /// Jobs that are waiting, running, or done but not yet heard of.
+    /// Jobs that are waiting, running, or done with their results not yet taken.
     pub fn unfinished(&self) -> usize {
         let queue = self.lock();
-        queue.jobs.len() + usize::from(queue.is_busy) + queue.news.len()
+        queue.jobs.len() + usize::from(queue.is_busy) + queue.results.len()
     }
 
     /// The lock is never held during I/O, so the UI thread never waits for the disk.
@@ -73,10 +73,10 @@ impl Store {
             let events = disk::perform(&job);
             queue = self.lock();
             queue.is_busy = false;
-            queue.news.extend(events.into_iter().map(|event| (job.handle, event)));
+            queue.results.extend(events.into_iter().map(|event| (job.handle, event)));
             if is_write(&job) {
-                let rest = self.0.1.wait_timeout_while(queue, WRITE_PAUSE, |queue| queue.jobs.iter().all(is_write));
-                queue = rest.unwrap_or_else(PoisonError::into_inner).0;
+                let paused = self.0.1.wait_timeout_while(queue, WRITE_PAUSE, |queue| queue.jobs.iter().all(is_write));
+                queue = paused.unwrap_or_else(PoisonError::into_inner).0;
             }
         }
         queue.has_thread = false;

@@ -1,4 +1,4 @@
-// One life of an app: node app.js LIBRARY FILES_DIR SCENARIO [ARGUMENT]. It prints what it found, as JSON.
+// One run of an app: node app.js LIBRARY FILES_DIR SCENARIO [ARGUMENT]. It prints what it found, as JSON.
 import { readdirSync, statSync, symlinkSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadNative, Page, poster } from './page.js';
@@ -27,7 +27,7 @@ function describeFolder() {
 }
 
 /** Opens the page, and takes a checkpoint one generation on from the one that it is given. */
-async function live(beforeCheckpoint = () => {}) {
+async function runApp(beforeCheckpoint = () => {}) {
   const page = open();
   const loaded = loads(await page.settle());
   const { checkpoint } = page.start();
@@ -39,19 +39,19 @@ async function live(beforeCheckpoint = () => {}) {
   return { page, found: { loaded, generation, whole } };
 }
 
-async function liveAndReport(beforeCheckpoint) {
-  const { page, found } = await live(beforeCheckpoint);
+async function runAndReport(beforeCheckpoint) {
+  const { page, found } = await runApp(beforeCheckpoint);
   await page.settle();
   say({ ...found, state: page.view().state, errors: page.trail().filter((line) => line.includes('STORE_ERROR')) });
 }
 
 const scenarios = {
-  plain: () => liveAndReport(),
+  plain: () => runAndReport(),
 
   /** Dies `argument` microseconds after the write first shows in the folder. */
   async 'kill-in-write'() {
     let before;
-    const { found } = await live(() => {
+    const { found } = await runApp(() => {
       before = describeFolder();
     });
     say(found);
@@ -64,14 +64,12 @@ const scenarios = {
 
   /** Writes to /dev/full fail as they do on a full disk. */
   'full-disk': () =>
-    liveAndReport(() =>
-      symlinkSync('/dev/full', join(folder, readdirSync(folder)[0].replace('checkpoint', 'partial'))),
-    ),
+    runAndReport(() => symlinkSync('/dev/full', join(folder, readdirSync(folder)[0].replace('checkpoint', 'partial')))),
 
   /** Root may write anywhere. */
   unprivileged() {
     if (process.getuid() === 0) process.setuid(NOBODY);
-    return liveAndReport();
+    return runAndReport();
   },
 
   'stalled-disk'() {

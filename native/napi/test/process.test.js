@@ -12,13 +12,13 @@ const { library } = buildNative();
 const APP = fileURLToPath(new URL('app.js', import.meta.url));
 const onPosix = test.skipIf(process.platform === 'win32');
 
-/** An app's filesDir. `live` runs the app once on it. */
+/** An app's filesDir. `runApp` runs the app once on it. */
 function install() {
   const filesDir = mkdtempSync(join(tmpdir(), 'scenerevive-files-'));
   onTestFinished(() => rmSync(filesDir, { recursive: true }));
   const folder = join(filesDir, 'scenerevive');
   const log = join(filesDir, 'hilog.txt');
-  const live = (scenario, argument = '') =>
+  const runApp = (scenario, argument = '') =>
     new Promise((resolve, reject) => {
       const env = { ...process.env, SCENEREVIVE_HILOG: scenario === 'flood' ? log : '' };
       // A small young generation keeps V8's own growth out of the flood's memory figure.
@@ -28,7 +28,7 @@ function install() {
         else resolve(JSON.parse(stdout));
       });
     });
-  return { filesDir, folder, log, live, file: () => join(folder, readdirSync(folder)[0]) };
+  return { filesDir, folder, log, runApp, file: () => join(folder, readdirSync(folder)[0]) };
 }
 
 onPosix('SIGKILL at 200 moments of a write leaves the old checkpoint or the new, whole', async () => {
@@ -36,12 +36,12 @@ onPosix('SIGKILL at 200 moments of a write leaves the old checkpoint or the new,
   const delays = fc.sample(fc.noBias(fc.integer({ min: 0, max: 1500 })), { seed: 1, numRuns: 200 });
   const kept = { old: 0, new: 0 };
   async function lane() {
-    const { live, folder } = install();
-    let last = (await live('plain')).generation;
+    const { runApp, folder } = install();
+    let last = (await runApp('plain')).generation;
     let wasKilled = false;
     while (wasKilled || delays.length > 0) {
       const delay = delays.pop();
-      const found = await (delay === undefined ? live('plain') : live('kill-in-write', 2 ** (delay / 100)));
+      const found = await (delay === undefined ? runApp('plain') : runApp('kill-in-write', 2 ** (delay / 100)));
       expect(found).toMatchObject({ whole: true, loaded: 1 });
       expect([last, last + 1]).toContain(found.generation);
       if (wasKilled) kept[found.generation === last ? 'old' : 'new']++;
@@ -57,51 +57,51 @@ onPosix('SIGKILL at 200 moments of a write leaves the old checkpoint or the new,
 const opened = (error) => ({ loaded: 1, state: 'READY', errors: [expect.stringContaining(error)] });
 
 test('a corrupt file is logged and replaced', async () => {
-  const { live, file } = install();
-  await live('plain');
+  const { runApp, file } = install();
+  await runApp('plain');
   writeFileSync(file(), readFileSync(file()).subarray(0, 5000));
-  expect(await live('plain')).toMatchObject({ ...opened('read: corrupt file'), generation: 0 });
-  expect(await live('plain')).toMatchObject({ errors: [], generation: 1, whole: true });
+  expect(await runApp('plain')).toMatchObject({ ...opened('read: corrupt file'), generation: 0 });
+  expect(await runApp('plain')).toMatchObject({ errors: [], generation: 1, whole: true });
 });
 
 test.runIf(process.platform === 'linux')('a full disk is logged, and the old checkpoint stays', async () => {
-  const { live } = install();
-  await live('plain');
-  expect(await live('full-disk')).toMatchObject(opened('write: No space left'));
-  expect(await live('plain')).toMatchObject({ generation: 1, whole: true });
+  const { runApp } = install();
+  await runApp('plain');
+  expect(await runApp('full-disk')).toMatchObject(opened('write: No space left'));
+  expect(await runApp('plain')).toMatchObject({ generation: 1, whole: true });
 });
 
 onPosix('a read-only folder is logged once', async () => {
-  const { live, filesDir } = install();
+  const { runApp, filesDir } = install();
   chmodSync(filesDir, 0o555);
-  expect(await live('unprivileged')).toMatchObject(opened('write: Permission denied'));
+  expect(await runApp('unprivileged')).toMatchObject(opened('write: Permission denied'));
 });
 
 onPosix('a disk that never answers blocks neither the UI thread nor the page', async () => {
-  const { live, file } = install();
-  await live('plain');
+  const { runApp, file } = install();
+  await runApp('plain');
   const path = file();
   rmSync(path);
   execFileSync('mkfifo', [path]);
-  expect(await live('stalled-disk')).toEqual({ early: 0, late: 1, accepted: true });
+  expect(await runApp('stalled-disk')).toEqual({ early: 0, late: 1, accepted: true });
 });
 
 test('expired and surplus files are removed', async () => {
-  const { live, folder } = install();
-  await live('plain');
+  const { runApp, folder } = install();
+  await runApp('plain');
   for (const hours of [...Array(20).keys(), 25]) {
     const date = new Date(Date.now() - (hours + 0.5) * 3_600_000);
     writeFileSync(join(folder, `${hours}.checkpoint`), '');
     utimesSync(join(folder, `${hours}.checkpoint`), date, date);
   }
-  expect((await live('plain')).generation).toBe(1);
+  expect((await runApp('plain')).generation).toBe(1);
   const others = readdirSync(folder).filter((name) => name.length < 64);
   expect(others.sort()).toEqual([...Array(15).keys()].map((hours) => `${hours}.checkpoint`).sort());
 });
 
 test("100,000 reports stay within HiLog's limits and flat memory, and spare another page's READY", async () => {
-  const { live, log } = install();
-  const { grownBytes, quietPage, epoch, stats } = await live('flood');
+  const { runApp, log } = install();
+  const { grownBytes, quietPage, epoch, stats } = await runApp('flood');
   expect(epoch).toBe(100_017);
   expect(stats.trailLines).toBeLessThanOrEqual(400);
   expect(grownBytes).toBeLessThan(4 * 1024 * 1024);

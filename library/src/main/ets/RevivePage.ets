@@ -28,12 +28,12 @@ export class RevivePage {
   private readonly bridge: RecoveryBridge;
   private readonly observers: Set<ReviveObserver> = new Set();
   private readonly appState: ApplicationStateChangeCallback = {
-    onApplicationForeground: (): void => this.updateVisibility(this.inSight, true),
-    onApplicationBackground: (): void => this.updateVisibility(this.inSight, false)
+    onApplicationForeground: (): void => this.updateVisibility(this.visible, true),
+    onApplicationBackground: (): void => this.updateVisibility(this.visible, false)
   };
   private view: ViewModel;
   private poster: string = '';
-  private inSight: boolean = true;
+  private visible: boolean = true;
   private inForeground: boolean = true;
   private released: boolean = false;
 
@@ -155,10 +155,10 @@ export class RevivePage {
     }
   }
 
-  private updateVisibility(inSight: boolean, inForeground: boolean): void {
-    this.inSight = inSight;
+  private updateVisibility(visible: boolean, inForeground: boolean): void {
+    this.visible = visible;
     this.inForeground = inForeground;
-    native.setVisible(this.handle, inSight && inForeground);
+    native.setVisible(this.handle, visible && inForeground);
     pump.drain();
   }
 
@@ -218,6 +218,6 @@ export class RevivePage {
   }
 }
 
-/** A script fails only when its page has gone, and the authority hears of that by other events. */
+/** A script fails only when its page has gone, and the authority learns of that by other events. */
 function ignoreDeadPage(): void {
 }

@@ -18,7 +18,7 @@ export struct ReviveWeb {
   onConsoleText?: (text: string) => void;
   private page?: RevivePage;
   private scripts: ScriptItem[] = [];
-  private refusal: string = '';
+  private errorMessage: string = '';
 
   aboutToAppear(): void {
     // A bad `src` or `resumeKey` may come from a server, so it is shown and logged, and does not end the app.
@@ -27,7 +27,7 @@ export struct ReviveWeb {
       this.scripts = this.page.documentStartScripts(this.src);
     } catch (error) {
       this.page?.release();
-      this.refusal = (error as Error).message;
+      this.errorMessage = (error as Error).message;
       logFailure('ReviveWeb', error as Error);
       return;
     }
@@ -42,8 +42,8 @@ export struct ReviveWeb {
 
   build() {
     Stack() {
-      if (this.refusal !== '') {
-        Text(`SceneRevive: ${this.refusal}`)
+      if (this.errorMessage !== '') {
+        Text(`SceneRevive: ${this.errorMessage}`)
           .padding(16)
       } else {
         // With no `src` here, the only load is the one that follows `attach`.

@@ -6,9 +6,9 @@ use std::fmt::Display;
 use scenerevive_core::log::{Kind, NO_TASK, Name, ParseError, TAG};
 
 use super::End;
-use super::figures::Figures;
 use super::findings::{Finding, Findings, Severity};
 use super::process::Process;
+use super::statistics::Statistics;
 use super::trail::Trail;
 use crate::capture::{Event, Item, Record};
 use crate::report::Report;
@@ -20,7 +20,7 @@ const SHOWN_CHARS_MAX: usize = 300;
 
 pub struct Auditor {
     task: Option<String>,
-    /// The one that spoke last comes first.
+    /// The one that logged last comes first.
     processes: VecDeque<Process>,
     /// The first line of the newest process.
     last_start: u64,
@@ -32,7 +32,7 @@ pub struct Auditor {
     /// The first event that is not UTF-8.
     pub garbled_line: Option<u64>,
     findings: Findings,
-    figures: Figures,
+    statistics: Statistics,
     trail: Trail,
 }
 
@@ -48,18 +48,18 @@ impl Auditor {
             first_quote: None,
             garbled_line: None,
             findings: Findings::default(),
-            figures: Figures::default(),
+            statistics: Statistics::default(),
             trail: Trail::new(keeps_all_lines),
         }
     }
 
-    /// Returns whether the line is in the trail, and what it brought to light.
+    /// Returns whether the line is in the trail, and the findings that it caused.
     pub fn read(&mut self, line: u64, item: &Item) -> (bool, &[Finding]) {
         let known = self.findings.listed.len();
         let mut is_shown = false;
         match item {
             Item::Ours(record, Ok(event)) => is_shown = self.read_event(line, record, event),
-            Item::Ours(record, Err(error)) => self.read_unknown(line, record, error),
+            Item::Ours(record, Err(error)) => self.read_unparsed(line, record, error),
             Item::Loss { pid, notice } => self.read_loss(line, *pid, notice),
             Item::NotUtf8 => {
                 self.garbled_line.get_or_insert(line);
@@ -68,66 +68,66 @@ impl Auditor {
             Item::UnknownLayout(text) => self.read_unknown_layout(line, text),
             Item::Quote(text) => _ = self.first_quote.get_or_insert_with(|| (line, (*text).to_owned())),
         }
-        let news = &self.findings.listed[known..];
-        for finding in news {
+        let new_findings = &self.findings.listed[known..];
+        for finding in new_findings {
             self.trail.pin(finding.line);
         }
-        (is_shown, news)
+        (is_shown, new_findings)
     }
 
     fn read_loss(&mut self, line: u64, pid: Option<u32>, notice: &str) {
         let mut is_ours = pid.is_none();
         for process in self.processes.iter_mut().filter(|process| pid.is_none_or(|pid| Some(pid) == process.pid)) {
-            process.lose_lines(line);
+            process.mark_gap(line);
             is_ours = true;
         }
         if is_ours {
-            self.findings.doubt("lost-lines", line, format_args!("HiLog lost lines: {notice}"));
+            self.findings.inconclusive("lost-lines", line, format_args!("HiLog lost lines: {notice}"));
         }
     }
 
     fn read_damaged(&mut self, line: u64, message: impl Display) {
         self.has_damaged_line = true;
-        self.findings.doubt("damaged-line", line, message);
+        self.findings.inconclusive("damaged-line", line, message);
     }
 
     /// The first such line stands for all.
     fn read_unknown_layout(&mut self, line: u64, text: &str) {
         if !std::mem::replace(&mut self.has_unknown_layout, true) {
             let message = format_args!("the audit does not know the layout of this line: {text:.SHOWN_CHARS_MAX$}");
-            self.findings.doubt("unknown-layout", line, message);
+            self.findings.inconclusive("unknown-layout", line, message);
         }
     }
 
     fn read_event(&mut self, line: u64, record: &Record, event: &Event) -> bool {
-        self.bring_forward(line, record.pid, event.kind == Kind::Other(Name::Boot));
+        self.select_process(line, record.pid, event.kind == Kind::Other(Name::Boot));
         let process = &mut self.processes[0];
         if !process.count(line, event.seq, &mut self.findings) {
             return false;
         }
         if event.kind == Kind::Other(Name::Suppressed) && event.fields.count > Some(0) {
-            process.lose_lines(line);
-            self.findings.doubt("lost-lines", line, "the rate limit held back lines of the trail");
+            process.mark_gap(line);
+            self.findings.inconclusive("lost-lines", line, "the rate limit held back lines of the trail");
         }
         let is_audited = self.task.as_ref().is_none_or(|task| *task == event.task);
         let page = process.read(line, event, is_audited, &mut self.findings);
         let is_shown = is_audited || event.task == NO_TASK || event.fields.web.is_some();
         if is_shown {
             self.trail.push(line, record, process.number, page);
-            self.figures.count(event);
+            self.statistics.count(event);
         }
         if is_audited {
             self.has_state_line |= event.place().is_some();
-            self.judge_alone(line, event);
+            self.check_line(line, event);
         }
         is_shown
     }
 
     /// An event of a later version only counts for its `seq`.
-    fn read_unknown(&mut self, line: u64, record: &Record, error: &ParseError) {
+    fn read_unparsed(&mut self, line: u64, record: &Record, error: &ParseError) {
         let seq = record.message.rsplit_once(" seq=").and_then(|(_, seq)| seq.parse().ok());
         if let (ParseError::UnknownEvent(_), Some(seq)) = (error, seq) {
-            self.bring_forward(line, record.pid, false);
+            self.select_process(line, record.pid, false);
             self.processes[0].count(line, seq, &mut self.findings);
         } else {
             self.read_damaged(line, format_args!("the line is cut or damaged: {error}"));
@@ -135,7 +135,7 @@ impl Auditor {
     }
 
     /// The rules that need no other line.
-    fn judge_alone(&mut self, line: u64, event: &Event) {
+    fn check_line(&mut self, line: u64, event: &Event) {
         let Event { task, kind, fields, .. } = event;
         if let Some(count) = fields.leak_delta.filter(|count| *count > 0) {
             self.findings.fail("leak", line, format_args!("{task} leaks: leakDelta={count} at {kind}"));
@@ -148,7 +148,7 @@ impl Auditor {
     }
 
     /// Puts the process of this line first.
-    fn bring_forward(&mut self, line: u64, pid: Option<u32>, is_boot: bool) {
+    fn select_process(&mut self, line: u64, pid: Option<u32>, is_boot: bool) {
         let index = self.processes.iter().position(|process| process.pid == pid);
         if index == Some(0) && !is_boot {
             return;
@@ -161,8 +161,8 @@ impl Auditor {
                     self.end(&gone, End::ProcessGone);
                 }
                 self.last_start = line;
-                self.figures.summary.processes += 1;
-                Process::new(pid, self.figures.summary.processes)
+                self.statistics.summary.processes += 1;
+                Process::new(pid, self.statistics.summary.processes)
             }
         };
         self.processes.push_front(process);
@@ -170,7 +170,7 @@ impl Auditor {
 
     fn end(&mut self, process: &Process, end: End) {
         process.end(end, &mut self.findings);
-        self.figures.summary.pages += process.pages_audited;
+        self.statistics.summary.pages += process.pages_audited;
     }
 
     /// For what the drill finds that the lines do not tell.
@@ -180,15 +180,15 @@ impl Auditor {
 
     /// The capture ends here although the app goes on, so what is unfinished is no fault.
     pub fn break_off(&mut self, line: u64, why: &str) {
-        self.processes.iter_mut().for_each(|process| process.lose_lines(line + 1));
-        self.findings.doubt("broken-off", line, why);
+        self.processes.iter_mut().for_each(|process| process.mark_gap(line + 1));
+        self.findings.inconclusive("broken-off", line, why);
     }
 
     pub fn finish(mut self, lines: u64) -> Report {
         while let Some(process) = self.processes.pop_back() {
             self.end(&process, if process.last_line < self.last_start { End::ProcessGone } else { End::CaptureOver });
         }
-        let is_empty = self.figures.summary.processes == 0;
+        let is_empty = self.statistics.summary.processes == 0;
         if let Some((line, text)) = self.first_quote.take().filter(|_| is_empty) {
             self.read_unknown_layout(line, &text);
         }
@@ -206,10 +206,10 @@ impl Auditor {
                 Some(task) => format!("no view with the task id {task} reported a state"),
                 None => "no view reported a state".into(),
             };
-            self.findings.doubt("no-events", 0, message);
+            self.findings.inconclusive("no-events", 0, message);
         }
-        self.figures.summary.lines = lines;
+        self.statistics.summary.lines = lines;
         let (verdict, unlisted_findings) = (self.findings.verdict(), self.findings.unlisted());
-        Report::new(verdict, self.findings.listed, unlisted_findings, self.figures.finish(), self.trail.finish())
+        Report::new(verdict, self.findings.listed, unlisted_findings, self.statistics.finish(), self.trail.finish())
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::{Auditor, Verdict};
-use crate::capture::{Feed, read_all};
+use crate::capture::{BlockReader, read_all};
 use crate::interrupt;
 use crate::report::{Echo, Html, Text};
 
@@ -30,16 +30,16 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<Verdict> {
     let path = options.file.as_deref().filter(|path| *path != Path::new("-"));
     let name = path.map_or("standard input".into(), |path| path.display().to_string());
-    let (feed, is_live) = match path {
+    let (reader, is_live) = match path {
         Some(path) => {
             let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
             let is_live = !file.metadata()?.is_file();
-            (Feed::start(file), is_live)
+            (BlockReader::start(file), is_live)
         }
         None if options.file.is_none() && io::stdin().is_terminal() => {
             bail!("name a capture, or pipe one in: hdc shell hilog | scenerevive audit")
         }
-        None => (Feed::start(io::stdin()), true),
+        None => (BlockReader::start(io::stdin()), true),
     };
     if is_live {
         interrupt::catch()?;
@@ -47,7 +47,7 @@ pub fn run(options: &Options) -> Result<Verdict> {
 
     let mut echo = (is_live && !options.json && !options.html).then(Echo::new);
     let mut auditor = Auditor::new(options.task.clone(), options.all);
-    let lines = read_all(feed, |line, item| {
+    let lines = read_all(reader, |line, item| {
         let (is_shown, findings) = auditor.read(line, item);
         if let Some(echo) = &mut echo {
             echo.show(line, is_shown.then_some(item), findings);

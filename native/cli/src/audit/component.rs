@@ -38,29 +38,29 @@ impl Component {
                 let is_given_up = name == Name::GaveUp || self.outage.as_ref().is_some_and(|last| last.is_given_up);
                 self.outage = Some(Outage { line, what, is_given_up });
             }
-            Name::Mended => self.mend(),
+            Name::Mended => self.end_outage(),
             Name::PageReleased => self.is_closing = true,
             _ => {}
         }
     }
 
-    pub fn inherit(&mut self, view: &View) {
+    pub fn begin_outage(&mut self, view: &View) {
         self.outage = Some(Outage { line: view.line(), what: view.to_string(), is_given_up: true });
     }
 
-    pub fn mend(&mut self) {
+    pub fn end_outage(&mut self) {
         self.outage = None;
     }
 
-    /// An open page speaks for itself of what is unfinished.
-    pub(super) fn end(&self, end: End, has_open_page: bool, lost_at: u64, findings: &mut Findings) {
+    /// What is unfinished in an open page is reported by that page.
+    pub(super) fn end(&self, end: End, has_open_page: bool, gap_line: u64, findings: &mut Findings) {
         let web = self.web;
         match &self.outage {
             _ if !self.is_audited => {}
             _ if self.is_closing && end != End::Released => {
-                findings.doubt("lost-lines", self.last_line, format_args!("the CLOSE of web {web} is missing"));
+                findings.inconclusive("lost-lines", self.last_line, format_args!("the CLOSE of web {web} is missing"));
             }
-            Some(Outage { line, what, is_given_up }) if *line >= lost_at => match end {
+            Some(Outage { line, what, is_given_up }) if *line >= gap_line => match end {
                 _ if *is_given_up => findings.fail("stuck", *line, format_args!("{what}, and no READY follows")),
                 _ if has_open_page => {}
                 End::CaptureOver => {
@@ -71,7 +71,7 @@ impl Component {
                 }
                 End::Released => {}
             },
-            _ if end == End::CaptureOver && !has_open_page && self.last_line >= lost_at => {
+            _ if end == End::CaptureOver && !has_open_page && self.last_line >= gap_line => {
                 let message = format_args!("web {web} was never released, and no page of it is speaking");
                 findings.fail("never-released", self.last_line, message);
             }

@@ -82,7 +82,7 @@ impl Findings {
         self.add(Severity::Failed, code, line, message);
     }
 
-    pub fn doubt(&mut self, code: &'static str, line: u64, message: impl Display) {
+    pub fn inconclusive(&mut self, code: &'static str, line: u64, message: impl Display) {
         self.add(Severity::Inconclusive, code, line, message);
     }
 

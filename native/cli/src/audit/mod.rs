@@ -3,16 +3,16 @@
 mod auditor;
 mod command;
 mod component;
-mod figures;
 mod findings;
 mod page;
 mod process;
+mod statistics;
 mod trail;
 
 pub use auditor::Auditor;
 pub use command::{Options, run};
-pub use figures::Summary;
 pub use findings::{Finding, Severity, Verdict};
+pub use statistics::Summary;
 pub use trail::Entry;
 
 /// How the wait for a view, a page or a component came to its end.

@@ -41,38 +41,38 @@ impl Page {
         Self { number, web: None, first_line: line, last_line: line, is_audited: false, views: Vec::new() }
     }
 
-    /// `lost_at` is the line of the process's last gap, or 0.
-    pub fn read(&mut self, line: u64, event: &Event, lost_at: u64, findings: &mut Findings) {
+    /// `gap_line` is the line of the process's last gap, or 0.
+    pub fn read(&mut self, line: u64, event: &Event, gap_line: u64, findings: &mut Findings) {
         let Fields { epoch, state, cause, .. } = event.fields;
         let (is_stuck, has_state_line) = (event.kind == Name::Stuck.into(), event.place().is_some());
-        let retold = epoch.zip(state).filter(|_| is_stuck || event.kind == Name::Cause.into());
-        let Some(place) = event.place().or(retold.map(|(epoch, state)| Place { epoch, state })) else { return };
+        let restated = epoch.zip(state).filter(|_| is_stuck || event.kind == Name::Cause.into());
+        let Some(place) = event.place().or(restated.map(|(epoch, state)| Place { epoch, state })) else { return };
         let has_room = self.views.len() < VIEWS_MAX;
         match self.views.iter_mut().find(|view| view.task == event.task) {
-            Some(view) if has_state_line => view.advance(line, place, cause, lost_at, findings),
+            Some(view) if has_state_line => view.advance(line, place, cause, gap_line, findings),
             Some(view) => (view.place, view.cause, view.is_stuck, view.line) = (place, cause, is_stuck, line),
             None if has_room => {
                 let (task, page) = (event.task.to_string(), self.number);
                 self.views.push(View { task, page, place, cause, is_stuck, has_state_line, line });
             }
-            None => findings.doubt("too-many", line, "the page has too many views to follow"),
+            None => findings.inconclusive("too-many", line, "the page has too many views to follow"),
         }
     }
 
     /// A view that was given up, which the next document may still bring back.
-    pub fn given_up_view(&self, lost_at: u64) -> Option<&View> {
-        self.views.iter().find(|view| view.is_given_up() && view.line >= lost_at)
+    pub fn given_up_view(&self, gap_line: u64) -> Option<&View> {
+        self.views.iter().find(|view| view.is_given_up() && view.line >= gap_line)
     }
 
-    pub fn end(&self, end: End, lost_at: u64, findings: &mut Findings) {
-        let mut is_at_rest = true;
+    pub fn end(&self, end: End, gap_line: u64, findings: &mut Findings) {
+        let mut is_settled = true;
         for view in &self.views {
-            is_at_rest &= view.is_at_rest();
-            if view.line >= lost_at {
+            is_settled &= view.is_settled();
+            if view.line >= gap_line {
                 view.end(end, findings);
             }
         }
-        if end == End::CaptureOver && is_at_rest && self.is_audited && self.last_line >= lost_at {
+        if end == End::CaptureOver && is_settled && self.is_audited && self.last_line >= gap_line {
             let message = format_args!("page {} was never released: the capture ends with it open", self.number);
             findings.fail("never-released", self.first_line, message);
         }
@@ -84,12 +84,12 @@ impl View {
         self.line
     }
 
-    fn advance(&mut self, line: u64, place: Place, cause: Option<Cause>, lost_at: u64, findings: &mut Findings) {
-        let (is_sure, Place { epoch, state }) = (self.line >= lost_at, place);
+    fn advance(&mut self, line: u64, place: Place, cause: Option<Cause>, gap_line: u64, findings: &mut Findings) {
+        let (has_no_gap, Place { epoch, state }) = (self.line >= gap_line, place);
         match self.place.order(place) {
             Order::Ahead => {}
             Order::Same if !self.has_state_line => {}
-            Order::TooFarAhead if !is_sure => {}
+            Order::TooFarAhead if !has_no_gap => {}
             Order::Same if state == State::Ready => {
                 let Self { task, page, line: first, .. } = &self;
                 let message =
@@ -102,7 +102,7 @@ impl View {
                 return findings.fail("out-of-order", line, message);
             }
         }
-        if self.is_given_up() && is_sure {
+        if self.is_given_up() && has_no_gap {
             if state == State::Released {
                 self.end(End::Released, findings);
             } else if state != State::Failed {
@@ -118,13 +118,13 @@ impl View {
         self.is_stuck || self.place.state == State::Failed
     }
 
-    fn is_at_rest(&self) -> bool {
+    fn is_settled(&self) -> bool {
         !self.is_given_up() && self.place.state.is_settled(self.cause)
     }
 
     fn end(&self, end: End, findings: &mut Findings) {
         match end {
-            _ if self.is_at_rest() => {}
+            _ if self.is_settled() => {}
             _ if self.is_given_up() => findings.fail("stuck", self.line, format_args!("{self}, and never came back")),
             End::CaptureOver => {
                 findings.fail("stuck", self.line, format_args!("{self}, and is stuck there at the end"))

@@ -20,8 +20,8 @@ pub struct Process {
     pub pages_audited: u64,
     seq: u64,
     is_repeating: bool,
-    /// Lines are missing just before this one, so whatever was last heard of earlier may have gone on. 0 if none are.
-    lost_at: u64,
+    /// Lines are missing just before this one, so whatever was last logged earlier may have gone on. 0 if none are.
+    gap_line: u64,
     highest_page: u32,
     pages: Vec<Page>,
     components: Vec<Component>,
@@ -36,15 +36,15 @@ impl Process {
             pages_audited: 0,
             seq: 0,
             is_repeating: false,
-            lost_at: 0,
+            gap_line: 0,
             highest_page: 0,
             pages: Vec::new(),
             components: Vec::new(),
         }
     }
 
-    pub fn lose_lines(&mut self, line: u64) {
-        self.lost_at = line;
+    pub fn mark_gap(&mut self, line: u64) {
+        self.gap_line = line;
     }
 
     /// Checks `seq`, and says whether the line is to be judged. Those of two captures that overlap are judged once.
@@ -55,20 +55,24 @@ impl Process {
             let is_first_repeat = !std::mem::replace(&mut self.is_repeating, true);
             if is_first_repeat {
                 let message = format_args!("seq={seq} comes after seq={last}: lines are repeated or out of order");
-                findings.doubt("repeated-lines", line, message);
+                findings.inconclusive("repeated-lines", line, message);
             }
             return is_first_repeat && seq == last;
         }
         (self.seq, self.is_repeating) = (seq, false);
         let missing = seq - last - 1;
         if missing > 0 {
-            self.lose_lines(line);
+            self.mark_gap(line);
             if last == 0 {
                 let process = self.pid.map_or("a process".into(), |pid| format!("process {pid}"));
                 let message = format_args!("the capture joins {process} at seq={seq}, after its BOOT");
-                findings.doubt("no-boot", line, message);
+                findings.inconclusive("no-boot", line, message);
             } else {
-                findings.doubt("lost-lines", line, format_args!("seq jumps from {last} to {seq}: {missing} lost"));
+                findings.inconclusive(
+                    "lost-lines",
+                    line,
+                    format_args!("seq jumps from {last} to {seq}: {missing} lost"),
+                );
             }
         }
         true
@@ -86,7 +90,7 @@ impl Process {
             (page.web, page.last_line) = (web, line);
             if audited {
                 self.pages_audited += u64::from(!std::mem::replace(&mut page.is_audited, true));
-                page.read(line, event, self.lost_at, findings);
+                page.read(line, event, self.gap_line, findings);
             }
         }
         let Some(index) = component_index else { return page };
@@ -96,7 +100,7 @@ impl Process {
         component.is_audited |= audited;
         let trail_page = component.page;
         match event.kind {
-            Kind::State(State::Ready) => component.mend(),
+            Kind::State(State::Ready) => component.end_outage(),
             Kind::State(_) => {}
             Kind::Other(name) => {
                 component.read(line, name, event);
@@ -108,17 +112,17 @@ impl Process {
 
     fn close(&mut self, name: Name, component: usize, page: Option<usize>, findings: &mut Findings) {
         match (name, page) {
-            (Name::PageReleased, Some(page)) => self.pages.remove(page).end(End::Released, self.lost_at, findings),
+            (Name::PageReleased, Some(page)) => self.pages.remove(page).end(End::Released, self.gap_line, findings),
             (Name::PageDied | Name::PageRetired, Some(page)) => {
-                if let Some(view) = self.pages.remove(page).given_up_view(self.lost_at) {
-                    self.components[component].inherit(view);
+                if let Some(view) = self.pages.remove(page).given_up_view(self.gap_line) {
+                    self.components[component].begin_outage(view);
                 }
             }
             (Name::Close, _) => {
                 let component = self.components.remove(component);
-                component.end(End::Released, false, self.lost_at, findings);
+                component.end(End::Released, false, self.gap_line, findings);
                 for page in self.pages.extract_if(.., |page| page.web == Some(component.web)) {
-                    if page.is_audited && page.last_line >= self.lost_at {
+                    if page.is_audited && page.last_line >= self.gap_line {
                         let message = format_args!("page {} was never released, though its web closed", page.number);
                         findings.fail("never-released", page.first_line, message);
                     }
@@ -132,13 +136,17 @@ impl Process {
         if let Some(index) = self.pages.iter().rposition(|page| page.number == number) {
             return Some(index);
         }
-        if number <= self.highest_page && self.lost_at == 0 {
+        if number <= self.highest_page && self.gap_line == 0 {
             findings.fail("out-of-order", line, format_args!("{} comes after the end of page {number}", event.kind));
             return None;
         }
         self.highest_page = self.highest_page.max(number);
         if self.pages.len() == OPEN_MAX {
-            findings.doubt("too-many", self.pages.remove(0).first_line, "too many pages are open to follow this one");
+            findings.inconclusive(
+                "too-many",
+                self.pages.remove(0).first_line,
+                "too many pages are open to follow this one",
+            );
         }
         self.pages.push(Page::new(number, line));
         Some(self.pages.len() - 1)
@@ -156,14 +164,14 @@ impl Process {
 
     pub(super) fn end(&self, end: End, findings: &mut Findings) {
         if self.seq == 1 {
-            findings.doubt("lost-lines", self.last_line, "the process says nothing after its first line");
+            findings.inconclusive("lost-lines", self.last_line, "the process says nothing after its first line");
         }
         for page in &self.pages {
-            page.end(end, self.lost_at, findings);
+            page.end(end, self.gap_line, findings);
         }
         for component in &self.components {
             let has_open_page = self.pages.iter().any(|page| page.web == Some(component.web));
-            component.end(end, has_open_page, self.lost_at, findings);
+            component.end(end, has_open_page, self.gap_line, findings);
         }
     }
 }

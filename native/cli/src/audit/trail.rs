@@ -26,7 +26,7 @@ pub struct Entry {
 
 /// An entry as it is kept while reading. Its text is the whole line, in a buffer that is used again.
 #[derive(Clone)]
-struct Kept {
+struct BufferedEntry {
     line: u64,
     process: u64,
     page: Option<u32>,
@@ -35,8 +35,8 @@ struct Kept {
 
 pub struct Trail {
     capacity: usize,
-    recent: VecDeque<Kept>,
-    pinned: BTreeMap<u64, Kept>,
+    recent: VecDeque<BufferedEntry>,
+    pinned: BTreeMap<u64, BufferedEntry>,
 }
 
 impl Trail {
@@ -47,26 +47,26 @@ impl Trail {
 
     pub fn push(&mut self, line: u64, record: &Record, process: u64, page: Option<u32>) {
         let oldest = if self.recent.len() == self.capacity { self.recent.pop_front() } else { None };
-        let mut text = oldest.map(|kept| kept.text).unwrap_or_default();
+        let mut text = oldest.map(|entry| entry.text).unwrap_or_default();
         text.clear();
         text.push_str(record.line);
-        self.recent.push_back(Kept { line, process, page, text });
+        self.recent.push_back(BufferedEntry { line, process, page, text });
     }
 
     /// Keeps `line` and the lines before it for good, if they are still there.
     pub fn pin(&mut self, line: u64) {
-        let end = self.recent.partition_point(|kept| kept.line <= line);
+        let end = self.recent.partition_point(|entry| entry.line <= line);
         let context = self.recent.range(end.saturating_sub(LINES_BEFORE_FINDING)..end);
-        self.pinned.extend(context.map(|kept| (kept.line, kept.clone())));
+        self.pinned.extend(context.map(|entry| (entry.line, entry.clone())));
     }
 
     pub fn finish(mut self) -> Vec<Entry> {
-        self.pinned.extend(self.recent.into_iter().map(|kept| (kept.line, kept)));
-        self.pinned.into_values().filter_map(Kept::into_entry).collect()
+        self.pinned.extend(self.recent.into_iter().map(|entry| (entry.line, entry)));
+        self.pinned.into_values().filter_map(BufferedEntry::into_entry).collect()
     }
 }
 
-impl Kept {
+impl BufferedEntry {
     fn into_entry(self) -> Option<Entry> {
         let Self { line, process, page, text } = self;
         let record @ Record { clock, pid, message, .. } = Record::parse(&text)?;

@@ -1,12 +1,12 @@
 //! From the bytes of a capture to the few lines that concern SceneRevive.
 
 mod clock;
-mod feed;
 mod pool;
+mod reader;
 mod record;
 mod scan;
 
-pub use feed::{Feed, Next};
 pub use pool::read_all;
+pub use reader::{BlockReader, Next};
 pub use record::Record;
 pub use scan::{Event, Item, scan};

@@ -89,7 +89,7 @@ struct Prefix<'a> {
 
 impl<'a> RecordParser<'a> {
     pub fn parse(&mut self, line: &'a str) -> Option<Record<'a>> {
-        if let Some(record) = self.last.as_ref().and_then(|last| last.fit(line)) {
+        if let Some(record) = self.last.as_ref().and_then(|last| last.parse_alike(line)) {
             return Some(record);
         }
         let record = Record::parse(line)?;
@@ -105,7 +105,7 @@ impl<'a> RecordParser<'a> {
 }
 
 impl<'a> Prefix<'a> {
-    fn fit(&self, line: &'a str) -> Option<Record<'a>> {
+    fn parse_alike(&self, line: &'a str) -> Option<Record<'a>> {
         let message = line.get(self.clock.end..)?.strip_prefix(self.source)?.trim_ascii();
         let (date, clock) = (line.get(self.date.clone())?, line.get(self.clock.clone())?);
         // A count of seconds may have grown by a digit, into the space before it.

@@ -13,12 +13,12 @@ use super::Stop;
 use super::device::Device;
 use super::hdc::Running;
 use crate::audit::{Auditor, Severity};
-use crate::capture::{Feed, Item, Next, scan};
+use crate::capture::{BlockReader, Item, Next, scan};
 use crate::interrupt;
 
 pub struct Follower {
     _hdc: Running,
-    feed: Feed,
+    reader: BlockReader,
     file: File,
     lines: u64,
     auditor: Auditor,
@@ -29,15 +29,15 @@ impl Follower {
     pub fn start(device: &Device, path: &Path) -> Result<Self> {
         let file = File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
         let mut hdc = device.follow_log()?;
-        let feed = Feed::start(hdc.0.stdout.take().context("hdc has no output")?);
+        let reader = BlockReader::start(hdc.0.stdout.take().context("hdc has no output")?);
         let auditor = Auditor::new(None, true);
-        Ok(Self { _hdc: hdc, feed, file, lines: 0, auditor, unread: VecDeque::new() })
+        Ok(Self { _hdc: hdc, reader, file, lines: 0, auditor, unread: VecDeque::new() })
     }
 
     /// Gives `None` once the deadline has passed.
     pub(super) fn next_event(&mut self, deadline: Instant) -> Result<Option<LogEvent>, Stop> {
         loop {
-            if interrupt::has_come() {
+            if interrupt::is_requested() {
                 return Err(Stop::interrupted());
             }
             if Instant::now() > deadline {
@@ -46,16 +46,16 @@ impl Follower {
             if let Some(event) = self.unread.pop_front() {
                 return Ok(Some(event));
             }
-            match self.feed.next().context("cannot read the device's log")? {
-                Next::Block(block) => self.take_in(&block)?,
-                Next::Silence => {}
-                Next::End if interrupt::has_come() => {}
+            match self.reader.next().context("cannot read the device's log")? {
+                Next::Block(block) => self.read_block(&block)?,
+                Next::Idle => {}
+                Next::End if interrupt::is_requested() => {}
                 Next::End => return Err(Stop::BrokenOff("hilog ended: the device was disconnected".into())),
             }
         }
     }
 
-    fn take_in(&mut self, block: &[u8]) -> Result<()> {
+    fn read_block(&mut self, block: &[u8]) -> Result<()> {
         self.file.write_all(block).context("cannot write hilog.txt")?;
         scan(block, |items, lines| {
             for (line, item) in items {

@@ -1,4 +1,4 @@
-//! Runs hdc. It exits with 0 even when it fails, so only its words count.
+//! Runs hdc. It exits with 0 even when it fails, so only its output counts.
 
 use std::ffi::OsStr;
 use std::io::{ErrorKind, Read, Seek};
@@ -50,7 +50,11 @@ impl Hdc {
         let deadline = Instant::now() + self.timeout;
         while running.0.try_wait()?.is_none() {
             if Instant::now() > deadline {
-                bail!("`hdc {}` did not answer in {} s. Try `hdc kill -r`.", spell(args), self.timeout.as_secs());
+                bail!(
+                    "`hdc {}` did not answer in {} s. Try `hdc kill -r`.",
+                    command_line(args),
+                    self.timeout.as_secs()
+                );
             }
             sleep(POLL);
         }
@@ -68,7 +72,7 @@ impl Hdc {
 
 pub fn check(args: &[impl AsRef<OsStr>], answer: &str, success: &str) -> Result<()> {
     let has_failed = answer.contains("[Fail]") || answer.contains("error:");
-    ensure!(answer.contains(success) && !has_failed, "`hdc {}` failed: {}", spell(args), one_line(answer));
+    ensure!(answer.contains(success) && !has_failed, "`hdc {}` failed: {}", command_line(args), one_line(answer));
     Ok(())
 }
 
@@ -77,6 +81,6 @@ pub fn one_line(answer: &str) -> String {
     if words.is_empty() { "it said nothing".into() } else { words.join(" ") }
 }
 
-fn spell(args: &[impl AsRef<OsStr>]) -> String {
+fn command_line(args: &[impl AsRef<OsStr>]) -> String {
     args.iter().map(|arg| arg.as_ref().to_string_lossy()).collect::<Vec<_>>().join(" ")
 }

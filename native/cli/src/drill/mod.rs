@@ -22,7 +22,7 @@ use script::Script;
 /// Why a drill did not reach its end.
 enum Stop {
     /// It could not be run: no verdict on the app.
-    Unable(anyhow::Error),
+    CannotRun(anyhow::Error),
     /// The app did not do what it must.
     Failed(String),
     /// By Ctrl-C or a pulled cable.
@@ -31,7 +31,7 @@ enum Stop {
 
 impl From<anyhow::Error> for Stop {
     fn from(error: anyhow::Error) -> Self {
-        if interrupt::has_come() { Self::interrupted() } else { Self::Unable(error) }
+        if interrupt::is_requested() { Self::interrupted() } else { Self::CannotRun(error) }
     }
 }
 
@@ -62,7 +62,7 @@ pub fn run(options: &Options) -> Result<Verdict> {
     let (mut auditor, lines) = follower.finish();
     match outcome {
         Ok(()) => {}
-        Err(Stop::Unable(error)) => return Err(error),
+        Err(Stop::CannotRun(error)) => return Err(error),
         Err(Stop::Failed(why)) => auditor.add(Severity::Failed, "drill-failed", lines, &why),
         Err(Stop::BrokenOff(why)) => auditor.break_off(lines, &why),
     }

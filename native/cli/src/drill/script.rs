@@ -51,7 +51,7 @@ impl<'a> Script<'a> {
             self.passed("started", started);
             self.play_rounds()?;
             self.screenshot(after_rounds);
-            self.go_away_and_back()?;
+            self.hide_and_show()?;
             self.passed("back from the background", back);
             self.restart()?;
             self.passed("resumed after a force-stop", restarted);
@@ -115,7 +115,7 @@ impl<'a> Script<'a> {
         Ok(())
     }
 
-    fn go_away_and_back(&mut self) -> Result<(), Stop> {
+    fn hide_and_show(&mut self) -> Result<(), Stop> {
         let answer = self.device.press_home()?;
         let what = format!("HIDDEN after the Home key (uitest: {answer})");
         self.wait_for(&what, |event| event.kind == Name::Hidden.into())?;
@@ -149,12 +149,12 @@ impl<'a> Script<'a> {
         Ok(())
     }
 
-    fn wait_for(&mut self, what: &str, mut is_it: impl FnMut(&LogEvent) -> bool) -> Result<LogEvent, Stop> {
+    fn wait_for(&mut self, what: &str, mut is_wanted: impl FnMut(&LogEvent) -> bool) -> Result<LogEvent, Stop> {
         self.bar.set_message(format!("waiting for {}", printable(what)));
         let deadline = Instant::now() + Duration::from_secs(self.options.timeout);
         while let Some(event) = self.log.next_event(deadline)? {
             self.observe(&event);
-            if is_it(&event) {
+            if is_wanted(&event) {
                 return Ok(event);
             }
         }

@@ -7,7 +7,7 @@ use super::text::{finding_line, trail_line};
 use crate::audit::Finding;
 use crate::capture::Item;
 
-/// More than a device may log. A faster pipe is a file being poured in, whose trail the report shows.
+/// More than a device may log. A faster pipe is a saved file, whose trail the report shows.
 const LINES_A_SECOND_MAX: u32 = 2_000;
 
 pub struct Echo {

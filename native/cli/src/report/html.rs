@@ -27,7 +27,7 @@ impl Display for Html<'_> {
         let (report, verdict) = (self.report, self.report.verdict);
         writeln!(out, "{HEAD}\n<style>{}</style>", include_str!("report.css"))?;
         writeln!(out, r#"<h1><span class="{verdict}">{verdict}</span> {}</h1><ul>"#, escape(self.title))?;
-        for finding in report.remarks() {
+        for finding in report.findings_and_notes() {
             let (line, severity, text) = (finding.line, finding.severity, escape(&finding.to_string()));
             writeln!(out, r##"<li><b class="{severity}">{severity}</b> <a href="#line-{line}">{text}</a>"##)?;
         }
@@ -35,7 +35,7 @@ impl Display for Html<'_> {
             writeln!(out, "<li>and {} more", report.unlisted_findings)?;
         }
         writeln!(out, "</ul><dl>")?;
-        for (name, value) in report.figures() {
+        for (name, value) in report.statistics() {
             writeln!(out, "<dt>{name}<dd>{value}")?;
         }
         writeln!(out, "</dl>")?;

@@ -47,7 +47,7 @@ impl Report {
         trails
     }
 
-    fn figures(&self) -> Vec<(&'static str, String)> {
+    fn statistics(&self) -> Vec<(&'static str, String)> {
         let Summary { events, processes, pages, losses, deaths, commits, late_drops, rejects, leaks, .. } =
             self.summary;
         let shown = self.events.len() as u64;
@@ -65,7 +65,7 @@ impl Report {
         ]
     }
 
-    fn remarks(&self) -> impl Iterator<Item = &Finding> {
+    fn findings_and_notes(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().chain(&self.notes)
     }
 

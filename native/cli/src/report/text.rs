@@ -21,11 +21,11 @@ impl Display for Text<'_> {
             }
         }
         writeln!(out)?;
-        for (name, value) in report.figures() {
+        for (name, value) in report.statistics() {
             writeln!(out, "{name:<13} {value}")?;
         }
         writeln!(out)?;
-        for finding in report.remarks() {
+        for finding in report.findings_and_notes() {
             writeln!(out, "{}", finding_line(finding))?;
         }
         if report.unlisted_findings > 0 {

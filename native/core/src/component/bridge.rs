@@ -9,51 +9,63 @@ use super::task::View;
 use crate::authority::Method;
 use crate::limits::FIRST_EPOCH_MAX;
 use crate::log::{Fields, Name};
-use crate::message::{self, Fault};
+use crate::message::{self, CallError};
 use crate::outbox::Outbox;
-use crate::record::Saved;
+use crate::record::SavedCheckpoint;
 use crate::site::web_url;
 use crate::state::{Order, Place, Reason};
 use crate::wire::{Acceptance, Checkpoint, CheckpointCall, Hello, Refusal, Report, Welcome, to_json};
 
 /// What is known of a refused call, for its answer and its log line.
 #[derive(Default)]
-struct Claim {
+struct CallInfo {
     task: Option<usize>,
     page_epoch: Option<u32>,
     place: Option<Place>,
 }
 
 impl Component {
-    pub fn call(&mut self, out: &mut Outbox, method: Method, frame_url: &str, message: Result<&str, Fault>) -> String {
-        let mut claim = Claim::default();
+    pub fn call(
+        &mut self,
+        out: &mut Outbox,
+        method: Method,
+        frame_url: &str,
+        message: Result<&str, CallError>,
+    ) -> String {
+        let mut info = CallInfo::default();
         let answer = self.check_origin(frame_url).and_then(|origin| match method {
-            Method::Hello => self.hello(out, origin, message::read_hello(message?)?, &mut claim),
-            Method::Report => self.report(out, origin, message::read_report(message?)?, &mut claim),
-            Method::Checkpoint => self.checkpoint(&origin, message::read_checkpoint(message?)?, &mut claim),
+            Method::Hello => self.hello(out, origin, message::read_hello(message?)?, &mut info),
+            Method::Report => self.report(out, origin, message::read_report(message?)?, &mut info),
+            Method::Checkpoint => self.checkpoint(&origin, message::read_checkpoint(message?)?, &mut info),
         });
         match answer {
             Ok(answer) => {
                 self.expects_document = false;
                 self.watchdog.note_call();
-                self.heard(out);
-                self.settle(out);
+                self.note_response(out);
+                self.reconcile(out);
                 answer
             }
-            Err(fault) => self.refuse(out, fault, &claim),
+            Err(error) => self.refuse(out, error, &info),
         }
     }
 
-    fn hello(&mut self, out: &mut Outbox, origin: Origin, hello: Hello, claim: &mut Claim) -> Result<String, Fault> {
+    fn hello(
+        &mut self,
+        out: &mut Outbox,
+        origin: Origin,
+        hello: Hello,
+        info: &mut CallInfo,
+    ) -> Result<String, CallError> {
         let id = Some(hello.document_id);
         let known = self.document.as_ref().filter(|document| document.id == id);
         let is_new = known.is_none();
         let index = match &hello.task_id {
             Some(task_id) => self.find_task(task_id)?,
             None => (self.tasks.iter().position(|task| is_new || !task.is_mounted()))
-                .ok_or_else(|| Fault::new(Reason::ForeignTask, "each task id is in use"))?,
+                .ok_or_else(|| CallError::new(Reason::ForeignTask, "each task id is in use"))?,
         };
-        claim.task = Some(index);
+        info.task = Some(index);
         if known.is_some_and(|document| document.origin != origin) {
             return Err(Reason::ForeignOrigin.into());
         }
@@ -65,7 +77,7 @@ impl Component {
         }
 
         let context_epoch = self.tasks[index].next_epoch(self.first_epoch);
-        let resumed = self.join(out, index, context_epoch, hello.scene_key);
+        let resumed = self.add_view(out, index, context_epoch, hello.scene_key);
         let task = &self.tasks[index];
         Ok(to_json(&Welcome {
             accepted: true,
@@ -79,24 +91,24 @@ impl Component {
     }
 
     /// Makes the view part of the document, and says whether it resumes a dead one.
-    fn join(&mut self, out: &mut Outbox, index: usize, epoch: u32, scene_key: Option<String>) -> bool {
+    fn add_view(&mut self, out: &mut Outbox, index: usize, epoch: u32, scene_key: Option<String>) -> bool {
         let (now, quality, page) = (self.now(out), self.quality_ceiling(), self.page_fields());
         let Some(document) = &self.document else { return false };
         let task = &mut self.tasks[index];
-        let misfit = task.saved.as_ref().and_then(|saved| {
+        let mismatch = task.saved.as_ref().and_then(|saved| {
             let is_other_origin = saved.origin != document.origin.ascii_serialization();
             is_other_origin.then_some("another origin").or((saved.scene_key != scene_key).then_some("another sceneKey"))
         });
-        if let Some(misfit) = misfit {
+        if let Some(mismatch) = mismatch {
             task.saved = None;
             self.is_unsaved = true;
-            let fields = Fields { detail: Some(misfit.into()), ..page.clone() };
-            self.journal.log_for(out, &task.id, Name::CheckpointDropped, fields);
+            let fields = Fields { detail: Some(mismatch.into()), ..page.clone() };
+            self.logger.log_for(out, &task.id, Name::CheckpointDropped, fields);
         }
         let is_first = task.view.is_none();
         let view = task.view.get_or_insert_with(|| View::new(epoch, quality, now));
         view.scene_key = scene_key;
-        let resumed = document.resumed && misfit.is_none() && !view.has_been_ready;
+        let resumed = document.resumed && mismatch.is_none() && !view.has_been_ready;
         if resumed && is_first {
             // Neither a watched page nor one in the short form can be given its camera.
             let has_camera = task.saved.as_ref().is_some_and(|saved| saved.checkpoint.camera.is_some());
@@ -107,15 +119,21 @@ impl Component {
                 detail: (self.watch && !has_camera).then(|| "a watched page starts from its own camera".into()),
                 ..page
             };
-            self.journal.log_for(out, &task.id, Name::Resume, fields);
+            self.logger.log_for(out, &task.id, Name::Resume, fields);
         }
         resumed
     }
 
-    fn report(&mut self, out: &mut Outbox, origin: Origin, report: Report, claim: &mut Claim) -> Result<String, Fault> {
+    fn report(
+        &mut self,
+        out: &mut Outbox,
+        origin: Origin,
+        report: Report,
+        info: &mut CallInfo,
+    ) -> Result<String, CallError> {
         let index = self.find_task(&report.task_id)?;
         let place = Place { epoch: report.context_epoch, state: report.state };
-        *claim = Claim { task: Some(index), page_epoch: report.page_epoch, place: Some(place) };
+        *info = CallInfo { task: Some(index), page_epoch: report.page_epoch, place: Some(place) };
 
         let starts_document = report.page_epoch.is_none() && self.expects_document;
         if !starts_document {
@@ -134,16 +152,16 @@ impl Component {
                 if starts_document {
                     self.begin_document(out, None, origin);
                 }
-                self.join(out, index, place.epoch, None);
+                self.add_view(out, index, place.epoch, None);
             }
         }
         self.apply_report(out, index, report);
         Ok(self.accept(place.epoch))
     }
 
-    fn checkpoint(&mut self, origin: &Origin, call: CheckpointCall, claim: &mut Claim) -> Result<String, Fault> {
+    fn checkpoint(&mut self, origin: &Origin, call: CheckpointCall, info: &mut CallInfo) -> Result<String, CallError> {
         let index = self.find_task(&call.task_id)?;
-        *claim = Claim { task: Some(index), page_epoch: Some(call.page_epoch), place: None };
+        *info = CallInfo { task: Some(index), page_epoch: Some(call.page_epoch), place: None };
         self.check_page(origin, Some(call.page_epoch))?;
         let task = &mut self.tasks[index];
         let view = task.view.as_ref().ok_or(Reason::NoHello)?;
@@ -161,7 +179,7 @@ impl Component {
         message::check_checkpoint(&checkpoint)?;
         checkpoint.poster = checkpoint.poster.or_else(|| task.saved.as_ref()?.checkpoint.poster.clone());
         let (origin, scene_key, epoch) = (origin.ascii_serialization(), view.scene_key.clone(), view.place.epoch);
-        task.saved = Some(Arc::new(Saved { origin, scene_key, checkpoint }));
+        task.saved = Some(Arc::new(SavedCheckpoint { origin, scene_key, checkpoint }));
         self.is_unsaved = true;
         Ok(self.accept(epoch))
     }
@@ -170,58 +188,58 @@ impl Component {
         self.document.as_ref().is_some_and(|document| document.id.is_none())
     }
 
-    fn check_origin(&self, frame_url: &str) -> Result<Origin, Fault> {
+    fn check_origin(&self, frame_url: &str) -> Result<Origin, CallError> {
         let origin = web_url(frame_url).filter(|_| self.is_attached()).map(|url| url.origin());
         match origin {
             Some(origin) if self.site.allows(&origin) => Ok(origin),
             // The rest of a URL may hold a token, so it stays out of the log.
-            Some(origin) => Err(Fault::new(Reason::ForeignOrigin, origin.ascii_serialization())),
+            Some(origin) => Err(CallError::new(Reason::ForeignOrigin, origin.ascii_serialization())),
             None => Err(Reason::ForeignOrigin.into()),
         }
     }
 
-    fn check_page(&self, origin: &Origin, page_epoch: Option<u32>) -> Result<(), Fault> {
+    fn check_page(&self, origin: &Origin, page_epoch: Option<u32>) -> Result<(), CallError> {
         let document = self.document.as_ref().ok_or(Reason::StalePage)?;
         match page_epoch {
             Some(epoch) if epoch < document.epoch => Err(Reason::StalePage.into()),
             Some(epoch) if epoch > document.epoch => Err(Reason::UnknownPage.into()),
             _ if document.origin != *origin => Err(Reason::ForeignOrigin.into()),
-            None if document.id.is_some() => Err(Fault::new(Reason::BadField, "pageEpoch is needed after hello")),
+            None if document.id.is_some() => Err(CallError::new(Reason::BadField, "pageEpoch is needed after hello")),
             _ => Ok(()),
         }
     }
 
-    fn find_task(&self, id: &str) -> Result<usize, Fault> {
-        self.tasks.iter().position(|task| task.id == id).ok_or_else(|| Fault::new(Reason::ForeignTask, id))
+    fn find_task(&self, id: &str) -> Result<usize, CallError> {
+        self.tasks.iter().position(|task| task.id == id).ok_or_else(|| CallError::new(Reason::ForeignTask, id))
     }
 
     fn accept(&self, context_epoch: u32) -> String {
         to_json(&Acceptance { accepted: true, page_epoch: self.page_epoch().unwrap_or_default(), context_epoch })
     }
 
-    fn refuse(&mut self, out: &mut Outbox, fault: Fault, claim: &Claim) -> String {
-        let task = &self.tasks[claim.task.unwrap_or_default()];
-        let active = claim.task.and(task.view.as_ref()).map(|view| view.place.epoch);
+    fn refuse(&mut self, out: &mut Outbox, error: CallError, info: &CallInfo) -> String {
+        let task = &self.tasks[info.task.unwrap_or_default()];
+        let active = info.task.and(task.view.as_ref()).map(|view| view.place.epoch);
         let fields = Fields {
-            page: claim.page_epoch,
+            page: info.page_epoch,
             web: Some(self.handle),
-            epoch: claim.place.map(|place| place.epoch),
+            epoch: info.place.map(|place| place.epoch),
             active,
-            state: claim.place.map(|place| place.state),
-            reason: Some(fault.reason),
-            detail: fault.detail.clone(),
+            state: info.place.map(|place| place.state),
+            reason: Some(error.reason),
+            detail: error.detail.clone(),
             ..Fields::default()
         };
-        self.journal.log_for(out, &task.id, Name::Reject, fields);
+        self.logger.log_for(out, &task.id, Name::Reject, fields);
         self.summary.rejected = self.summary.rejected.saturating_add(1);
         self.needs_render = true;
-        if fault.reason == Reason::ForeignOrigin {
-            return Refusal::bare(fault.reason);
+        if error.reason == Reason::ForeignOrigin {
+            return Refusal::bare(error.reason);
         }
         to_json(&Refusal {
             accepted: false,
-            reason: fault.reason,
-            detail: fault.detail,
+            reason: error.reason,
+            detail: error.detail,
             page_epoch: self.page_epoch().unwrap_or_default(),
             context_epoch: active.unwrap_or_default(),
         })

@@ -5,7 +5,7 @@ use std::mem::take;
 use url::Origin;
 
 use super::Component;
-use super::recovery::Phase;
+use super::reload::Phase;
 use crate::host::{Incident, Outcome, ReviveEvent};
 use crate::limits::RETIRED_DOCUMENTS_MAX;
 use crate::log::{Fields, Name};
@@ -22,7 +22,7 @@ pub struct Document {
 }
 
 #[derive(Clone, Copy)]
-pub enum Ending {
+pub enum EndReason {
     /// Another page took its place.
     Retired,
     Died(Cause),
@@ -31,19 +31,19 @@ pub enum Ending {
 
 impl Component {
     pub(super) fn begin_document(&mut self, out: &mut Outbox, id: Option<String>, origin: Origin) {
-        self.end_document(out, Ending::Retired);
+        self.end_document(out, EndReason::Retired);
         let epoch = out.next_page_epoch();
         self.document = Some(Document { epoch, id, origin, resumed: take(&mut self.has_died) });
         self.summary.pages += 1;
         // Whatever was thought of the last page, this one is running.
         self.phase = Phase::Running;
-        self.journal.log(out, Name::PageOpen, self.page_fields());
+        self.logger.log(out, Name::PageOpen, self.page_fields());
         if !self.clock.is_visible() {
-            self.tell_page(out, "setVisible(false)");
+            self.call_page(out, "setVisible(false)");
         }
     }
 
-    pub(super) fn end_document(&mut self, out: &mut Outbox, ending: Ending) {
+    pub(super) fn end_document(&mut self, out: &mut Outbox, reason: EndReason) {
         let Some(document) = self.document.take() else { return };
         if let Some(id) = document.id {
             if self.retired_ids.len() == RETIRED_DOCUMENTS_MAX {
@@ -51,14 +51,14 @@ impl Component {
             }
             self.retired_ids.push_back(id);
         }
-        let (name, cause) = match ending {
-            Ending::Retired => (Name::PageRetired, None),
-            Ending::Died(cause) => (Name::PageDied, Some(cause)),
-            Ending::Released => (Name::PageReleased, None),
+        let (name, cause) = match reason {
+            EndReason::Retired => (Name::PageRetired, None),
+            EndReason::Died(cause) => (Name::PageDied, Some(cause)),
+            EndReason::Released => (Name::PageReleased, None),
         };
-        self.journal.log(out, name, Fields { page: Some(document.epoch), cause, ..Fields::default() });
+        self.logger.log(out, name, Fields { page: Some(document.epoch), cause, ..Fields::default() });
         match cause {
-            Some(cause) => self.mourn(out, cause),
+            Some(cause) => self.begin_outages(out, cause),
             None => self.end_outages(out, Outcome::Abandoned),
         }
         for task in &mut self.tasks {
@@ -69,8 +69,8 @@ impl Component {
         }
     }
 
-    /// The page is gone, with or without having spoken: its views are out until the next one draws them.
-    pub(super) fn mourn(&mut self, out: &Outbox, cause: Cause) {
+    /// The page is gone, whether or not it had called the bridge. Its views are in an outage until the next one draws them.
+    pub(super) fn begin_outages(&mut self, out: &Outbox, cause: Cause) {
         let now = self.now(out);
         self.has_died = true;
         self.covered = true;
@@ -90,13 +90,13 @@ impl Component {
         let is_own = self.site.allows(&url.origin());
         let is_replaced = |document: &Document| document.id.is_none() || document.origin != url.origin();
         if self.document.as_ref().is_some_and(is_replaced) {
-            self.end_document(out, Ending::Retired);
+            self.end_document(out, EndReason::Retired);
         }
         // The error page of a failed load begins too, under the URL that failed.
-        let is_elsewhere = self.url.as_ref() != Some(&url);
+        let is_other_url = self.url.as_ref() != Some(&url);
         match self.phase {
             Phase::Down(_) if self.document.is_none() => self.phase = Phase::Running,
-            Phase::Failed { .. } if is_elsewhere => self.phase = Phase::Running,
+            Phase::Failed { .. } if is_other_url => self.phase = Phase::Running,
             _ => {}
         }
         self.watchdog.begin_load(self.now(out));

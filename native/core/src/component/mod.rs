@@ -1,16 +1,16 @@
 //! One Web component, from `open` to its release. Its parts: `bridge` serves the page's calls, `report` moves a
-//! view, `document` begins and ends pages, `recovery` reloads them, `watchdog` keeps the deadlines, `storage` the
-//! file, and `view` draws.
+//! view, `document` begins and ends pages, `reload` reloads them, `watchdog` keeps the deadlines, `storage` the
+//! file, `logger` the log, and `view_model` what the app draws.
 
 mod bridge;
 mod clock;
 mod document;
-mod journal;
-mod recovery;
+mod logger;
+mod reload;
 mod report;
 mod storage;
 mod task;
-mod view;
+mod view_model;
 mod watchdog;
 
 use std::collections::VecDeque;
@@ -25,9 +25,9 @@ use crate::log::{Fields, Name};
 use crate::outbox::Outbox;
 use crate::site::Site;
 use clock::VisibleClock;
-use document::{Document, Ending};
-use journal::Journal;
-use recovery::Phase;
+use document::{Document, EndReason};
+use logger::Logger;
+use reload::Phase;
 use storage::File;
 use task::{Task, View};
 use watchdog::Watchdog;
@@ -43,7 +43,7 @@ pub struct Component {
     /// What a reload loads: the last page of the app's own origins.
     url: Option<Url>,
     clock: VisibleClock,
-    journal: Journal,
+    logger: Logger,
     summary: Summary,
     file: Option<File>,
     /// An epoch or a checkpoint has changed since the file was written.
@@ -51,10 +51,10 @@ pub struct Component {
 
     tasks: Vec<Task>,
     /// The task that the view model shows.
-    focus: usize,
+    shown_index: usize,
     document: Option<Document>,
     retired_ids: VecDeque<String>,
-    /// A load has begun and its page has not spoken, so a short-form report starts a document.
+    /// A load has begun and its page has not called the bridge, so a short-form report starts a document.
     expects_document: bool,
     /// The last document died, so the next one resumes it.
     has_died: bool,
@@ -80,12 +80,12 @@ impl Component {
             site: Site::new(&options)?,
             url: None,
             clock: VisibleClock::start(out.now.steady),
-            journal: Journal::new(handle, options.task_ids[0].clone()),
+            logger: Logger::new(handle, options.task_ids[0].clone()),
             summary: Summary::default(),
             file: File::new(&options, files_dir)?,
             tasks: options.task_ids.into_iter().map(Task::new).collect(),
             is_unsaved: false,
-            focus: 0,
+            shown_index: 0,
             document: None,
             retired_ids: VecDeque::new(),
             expects_document: true,
@@ -98,7 +98,7 @@ impl Component {
             shown_view: None,
             shown_poster: None,
         };
-        component.journal.log(out, Name::Open, Fields::default());
+        component.logger.log(out, Name::Open, Fields::default());
         Ok(component)
     }
 
@@ -123,7 +123,7 @@ impl Component {
         } else {
             self.start(out);
         }
-        self.settle(out);
+        self.reconcile(out);
         Ok(())
     }
 
@@ -135,32 +135,32 @@ impl Component {
             Event::LoadError { detail } => self.load_error(out, detail),
             Event::RenderExited { reason } => self.render_exited(out, reason),
             Event::NotResponding => self.probe(out),
-            Event::Responding => self.heard(out),
+            Event::Responding => self.note_response(out),
             Event::Visible(visible) => self.set_visible(out, visible),
             Event::Retry => self.retry(out),
             Event::ReloadAnswer { allowed } => self.reload_answer(out, allowed),
             Event::Note { name, detail } => {
                 let detail = Some(detail).filter(|detail| !detail.is_empty());
-                self.journal.log(out, Name::Note, Fields { name: Some(name), detail, ..self.page_fields() });
+                self.logger.log(out, Name::Note, Fields { name: Some(name), detail, ..self.page_fields() });
             }
             Event::Stored(record) => self.resume_from(out, record),
             Event::DiskFailed { detail } => self.disk_failed(out, detail),
             Event::Release => unreachable!("the authority takes the component out first"),
         }
-        self.settle(out);
+        self.reconcile(out);
     }
 
     /// Nothing here waits for the page.
     pub fn release(mut self, out: &mut Outbox, delete_file: bool) {
-        self.tell_page(out, "dispose()");
-        self.journal.report_suppressed(out);
-        self.end_document(out, Ending::Released);
+        self.call_page(out, "dispose()");
+        self.logger.report_suppressed(out);
+        self.end_document(out, EndReason::Released);
         self.end_outages(out, Outcome::Abandoned);
         if delete_file {
             self.delete_file(out);
         }
         let rejected = Some(self.summary.rejected).filter(|count| *count > 0);
-        self.journal.log(out, Name::Close, Fields { rejected, ..Fields::default() });
+        self.logger.log(out, Name::Close, Fields { rejected, ..Fields::default() });
         self.summary.visible_ms = self.now(out);
         out.emit(self.handle, ReviveEvent::from(self.summary));
     }
@@ -168,12 +168,12 @@ impl Component {
     fn set_visible(&mut self, out: &mut Outbox, visible: bool) {
         if visible != self.clock.is_visible() {
             self.clock.set_visible(out.now.steady, visible);
-            self.journal.log(out, if visible { Name::Visible } else { Name::Hidden }, self.page_fields());
-            self.tell_page(out, &format!("setVisible({visible})"));
+            self.logger.log(out, if visible { Name::Visible } else { Name::Hidden }, self.page_fields());
+            self.call_page(out, &format!("setVisible({visible})"));
         }
     }
 
-    fn tell_page(&self, out: &mut Outbox, call: &str) {
+    fn call_page(&self, out: &mut Outbox, call: &str) {
         if self.document.is_some() {
             out.effect(EffectKind::Script, self.handle, format!("window.sceneRecovery?.{call}"));
         }

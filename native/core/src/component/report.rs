@@ -15,13 +15,13 @@ impl Component {
         let Some(view) = &self.tasks[index].view else { return };
         let place = Place { epoch: report.context_epoch, state: report.state };
         let moves = !view.has_reported || place > view.place;
-        self.focus = index;
+        self.shown_index = index;
         self.count_drops(out, index, &report);
         if moves {
             self.advance(out, index, place, &report);
             self.track_incident(out, index, &report);
         } else {
-            self.amend(out, index, &report);
+            self.update_at_same_place(out, index, &report);
             self.change_cause(out, index, &report);
         }
         if report.state == State::Ready {
@@ -45,7 +45,7 @@ impl Component {
                 count: Some(count).filter(|count| *count > 1),
                 ..Fields::default()
             };
-            self.journal.log_for(out, &task.id, Name::DropStale, fields);
+            self.logger.log_for(out, &task.id, Name::DropStale, fields);
         }
     }
 
@@ -95,43 +95,43 @@ impl Component {
             detail: report.detail.clone(),
             ..Fields::default()
         };
-        self.journal.log_for(out, &task.id, place.state, fields);
+        self.logger.log_for(out, &task.id, place.state, fields);
     }
 
     /// A report at the same place commits nothing.
-    fn amend(&mut self, out: &mut Outbox, index: usize, report: &Report) {
+    fn update_at_same_place(&mut self, out: &mut Outbox, index: usize, report: &Report) {
         let here = Fields { epoch: Some(report.context_epoch), ..self.page_fields() };
         let task = &mut self.tasks[index];
         let Some(view) = &mut task.view else { return };
         view.resources = report.resources.or(view.resources);
         if let Some(selected) = report.selected.as_ref().filter(|selected| **selected != view.selected) {
             view.selected = selected.clone();
-            self.journal.log_for(out, &task.id, Name::Select, Fields { selected: selected.clone(), ..here.clone() });
+            self.logger.log_for(out, &task.id, Name::Select, Fields { selected: selected.clone(), ..here.clone() });
         }
         if report.leak_delta > view.leak_delta {
             view.leak_delta = report.leak_delta;
             if report.leak_delta > Some(0) {
-                self.journal.log_for(out, &task.id, Name::Leak, Fields { leak_delta: report.leak_delta, ..here });
+                self.logger.log_for(out, &task.id, Name::Leak, Fields { leak_delta: report.leak_delta, ..here });
             }
         }
     }
 
     /// A parked view that is woken and finds no context is still BLOCKED, but now it is waited for.
-    /// A step down the fallback chain is news too, even for the same cause.
+    /// A step down the fallback chain is logged too, even for the same cause.
     fn change_cause(&mut self, out: &mut Outbox, index: usize, report: &Report) {
         let (now, page) = (self.now(out), self.page_fields());
         let task = &mut self.tasks[index];
         let quality = report.quality.filter(|quality| task.view.as_ref().is_some_and(|view| view.quality != *quality));
-        let is_news = |view: &&mut View| {
+        let has_changed = |view: &&mut View| {
             report.state < State::Ready
                 && report.cause.is_some_and(|cause| view.cause != Some(cause) || quality.is_some())
         };
-        let Some(view) = task.view.as_mut().filter(is_news) else { return };
+        let Some(view) = task.view.as_mut().filter(has_changed) else { return };
         (view.cause, view.detail, view.since, view.stuck) = (report.cause, report.detail.clone(), now, false);
         view.quality = quality.unwrap_or(view.quality);
         let (epoch, state) = (Some(report.context_epoch), Some(report.state));
         let fields = Fields { epoch, state, quality, cause: report.cause, detail: report.detail.clone(), ..page };
-        self.journal.log_for(out, &task.id, Name::Cause, fields);
+        self.logger.log_for(out, &task.id, Name::Cause, fields);
         self.track_incident(out, index, report);
     }
 
@@ -139,13 +139,13 @@ impl Component {
         let (now, is_short_form) = (self.now(out), self.is_short_form());
         let task = &mut self.tasks[index];
         let Some(view) = &task.view else { return };
-        let awaits_reload = view.reload_wish().is_some();
-        let is_chosen =
+        let awaits_reload = view.reload_cause().is_some();
+        let is_intended =
             view.cause.is_some_and(|cause| cause.is_parked() || matches!(cause, Cause::Retry | Cause::Remount));
         let is_fault = match report.state {
-            State::Lost | State::Blocked => !is_chosen,
+            State::Lost | State::Blocked => !is_intended,
             // A view that is being parked is QUIESCED too, but the short form may skip LOST.
-            State::Quiesced => !is_chosen && (is_short_form || view.cause.is_some()),
+            State::Quiesced => !is_intended && (is_short_form || view.cause.is_some()),
             State::Failed => true,
             _ => false,
         };

@@ -1,7 +1,7 @@
 //! What a component with a `resumeKey` keeps on disk, and what it makes of it after the app's death.
 
 use super::Component;
-use super::recovery::Phase;
+use super::reload::Phase;
 use crate::host::NativeOptions;
 use crate::limits::STORE_READ_WAIT_MS;
 use crate::log::{Fields, Name};
@@ -34,7 +34,7 @@ impl Component {
         self.file.as_ref().map(|file| (file.files_dir.as_str(), file.key.as_str()))
     }
 
-    pub fn own_file(&mut self, out: &mut Outbox, is_owner: bool) {
+    pub fn set_file_owner(&mut self, out: &mut Outbox, is_owner: bool) {
         if let Some(file) = &mut self.file {
             (file.is_owner, file.written) = (is_owner, None);
         }
@@ -44,7 +44,7 @@ impl Component {
     /// The load waits for the answer, because a page that killed the app too often must not be loaded.
     pub(super) fn read_file(&mut self, out: &mut Outbox) {
         self.phase = Phase::Reading { until: out.now.steady + STORE_READ_WAIT_MS };
-        self.order(out, DiskWork::Read);
+        self.submit_disk_job(out, DiskWork::Read);
     }
 
     pub(super) fn write_file(&mut self, out: &mut Outbox) {
@@ -68,18 +68,18 @@ impl Component {
             .collect();
         let record =
             Record { key: file.key.clone(), saved_at_ms: out.now.wall, in_sight, strikes: self.strikes, tasks };
-        self.order(out, DiskWork::Write(record));
+        self.submit_disk_job(out, DiskWork::Write(record));
     }
 
     pub(super) fn delete_file(&self, out: &mut Outbox) {
-        self.order(out, DiskWork::Delete);
+        self.submit_disk_job(out, DiskWork::Delete);
     }
 
     pub(super) fn disk_failed(&mut self, out: &mut Outbox, detail: String) {
-        // A full disk fails every write, and one line says it all.
+        // A full disk fails every write, and one line is enough.
         if let Some(file) = self.file.as_mut().filter(|file| file.last_error.as_ref() != Some(&detail)) {
             file.last_error = Some(detail.clone());
-            self.journal.log(out, Name::StoreError, Fields { detail: Some(detail), ..Fields::default() });
+            self.logger.log(out, Name::StoreError, Fields { detail: Some(detail), ..Fields::default() });
         }
     }
 
@@ -89,8 +89,12 @@ impl Component {
             return;
         }
         let Some(record) = record else { return self.start(out) };
-        if let Some(misfit) = self.misfit(&record, out) {
-            self.journal.log(out, Name::CheckpointDropped, Fields { detail: Some(misfit.into()), ..Fields::default() });
+        if let Some(mismatch) = self.mismatch(&record, out) {
+            self.logger.log(
+                out,
+                Name::CheckpointDropped,
+                Fields { detail: Some(mismatch.into()), ..Fields::default() },
+            );
             return self.start(out);
         }
         for stored in record.tasks {
@@ -99,14 +103,14 @@ impl Component {
             }
         }
         self.strikes = record.strikes;
-        self.die(out, Cause::AppKilled);
+        self.mark_dead(out, Cause::AppKilled);
         self.expects_document = true;
-        if self.strike(out, Cause::AppKilled, None, record.in_sight) {
+        if self.count_death(out, Cause::AppKilled, None, record.in_sight) {
             self.start(out);
         }
     }
 
-    fn misfit(&self, record: &Record, out: &Outbox) -> Option<&'static str> {
+    fn mismatch(&self, record: &Record, out: &Outbox) -> Option<&'static str> {
         let mut origins = record.tasks.iter().filter_map(|task| Some(&task.saved.as_ref()?.origin));
         if self.file.as_ref().is_none_or(|file| file.key != record.key) {
             Some("another resumeKey")
@@ -119,7 +123,7 @@ impl Component {
         }
     }
 
-    fn order(&self, out: &mut Outbox, work: DiskWork) {
+    fn submit_disk_job(&self, out: &mut Outbox, work: DiskWork) {
         if let Some(File { files_dir, key, .. }) = &self.file {
             out.disk_jobs.push(DiskJob { handle: self.handle, files_dir: files_dir.clone(), key: key.clone(), work });
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::limits::{Millis, STUCK_MS};
-use crate::record::Saved;
+use crate::record::SavedCheckpoint;
 use crate::state::{Cause, Place, Quality, State, Step};
 use crate::wire::Resources;
 
@@ -11,7 +11,7 @@ pub struct Task {
     pub id: String,
     /// The last context epoch that was reported, by any document.
     pub last_epoch: Option<u32>,
-    pub saved: Option<Arc<Saved>>,
+    pub saved: Option<Arc<SavedCheckpoint>>,
     pub outage: Option<Outage>,
     /// Set while the view is part of the current document.
     pub view: Option<View>,
@@ -96,7 +96,7 @@ impl View {
     }
 
     /// The cause for which the view asks to be reloaded.
-    pub fn reload_wish(&self) -> Option<Cause> {
+    pub fn reload_cause(&self) -> Option<Cause> {
         self.cause.filter(|cause| self.has_failed() && cause.needs_reload())
     }
 

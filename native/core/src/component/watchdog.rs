@@ -1,7 +1,7 @@
 //! The deadlines of a component: probing a silent page, marking a stuck view, and clearing the strikes.
 
 use super::Component;
-use super::recovery::Phase;
+use super::reload::Phase;
 use super::task::View;
 use crate::host::{EffectKind, Outcome};
 use crate::limits::*;
@@ -14,25 +14,25 @@ use crate::state::Cause;
 pub struct Watchdog {
     pub loading: bool,
     /// The loaded page has called the bridge, and its process has not ended since.
-    pub has_spoken: bool,
+    pub has_called_bridge: bool,
     loaded_at: Option<Millis>,
-    heard_at: Millis,
+    responded_at: Millis,
     probed_at: Option<Millis>,
     healthy_since: Option<Millis>,
 }
 
 impl Watchdog {
     pub fn begin_load(&mut self, now: Millis) {
-        *self = Self { loading: true, heard_at: now, ..Self::default() };
+        *self = Self { loading: true, responded_at: now, ..Self::default() };
     }
 
     pub fn note_call(&mut self) {
-        (self.loading, self.has_spoken) = (false, true);
+        (self.loading, self.has_called_bridge) = (false, true);
     }
 }
 
 #[derive(Clone, Copy)]
-enum Duty {
+enum Timer {
     Probe,
     DeclareHung,
     AskReload,
@@ -54,32 +54,34 @@ impl Component {
         }
     }
 
-    /// The page gave a sign of life.
-    pub(super) fn heard(&mut self, out: &mut Outbox) {
-        self.watchdog.heard_at = self.now(out);
+    /// The page has answered a probe or called the bridge.
+    pub(super) fn note_response(&mut self, out: &mut Outbox) {
+        self.watchdog.responded_at = self.now(out);
         self.watchdog.probed_at = None;
         if matches!(self.phase, Phase::Down(reload) if reload.cause == Cause::Hung) {
-            self.mend(out);
+            self.cancel_reload(out);
         }
     }
 
-    /// Draws the conclusions from whatever has just changed.
-    pub(super) fn settle(&mut self, out: &mut Outbox) {
-        let wish = self.views().find_map(View::reload_wish);
-        match (&self.phase, wish) {
-            (Phase::Running, Some(cause)) => self.go_down(out, cause, None),
-            (Phase::Down(reload), None) if reload.cause.needs_reload() && self.document.is_some() => self.mend(out),
+    /// Runs after each event: brings the phase, the cover, the timers and the file up to date.
+    pub(super) fn reconcile(&mut self, out: &mut Outbox) {
+        let reload_cause = self.views().find_map(View::reload_cause);
+        match (&self.phase, reload_cause) {
+            (Phase::Running, Some(cause)) => self.schedule_reload(out, cause, None),
+            (Phase::Down(reload), None) if reload.cause.needs_reload() && self.document.is_some() => {
+                self.cancel_reload(out)
+            }
             _ => {}
         }
         if self.views().any(View::is_settled) {
             self.covered = false;
         }
-        let is_healthy = self.phase == Phase::Running && !self.is_awaited() && !self.views().any(View::has_failed);
+        let is_healthy = self.phase == Phase::Running && !self.awaits_report() && !self.views().any(View::has_failed);
         let now = self.now(out);
         self.watchdog.healthy_since = is_healthy.then(|| self.watchdog.healthy_since.unwrap_or(now));
         if self.clock.is_visible() {
-            while let Some((duty, _)) = self.next_duty().filter(|(_, at)| *at <= now) {
-                self.perform(out, duty);
+            while let Some((timer, _)) = self.next_timer().filter(|(_, at)| *at <= now) {
+                self.fire(out, timer);
             }
         }
         self.write_file(out);
@@ -87,67 +89,67 @@ impl Component {
     }
 
     pub fn tick(&mut self, out: &mut Outbox) {
-        if self.journal.deadline.is_some_and(|at| at <= out.now.steady) {
-            self.journal.report_suppressed(out);
+        if self.logger.deadline.is_some_and(|at| at <= out.now.steady) {
+            self.logger.report_suppressed(out);
         }
         if matches!(self.phase, Phase::Reading { until } if until <= out.now.steady) {
             self.disk_failed(out, "read: no answer in time".into());
             self.start(out);
         }
-        self.settle(out);
+        self.reconcile(out);
     }
 
     /// In steady time.
     pub fn next_deadline(&self) -> Option<Millis> {
-        let duty = self.next_duty().and_then(|(_, at)| self.clock.steady_time_of(at));
+        let timer = self.next_timer().and_then(|(_, at)| self.clock.steady_time_of(at));
         let read = if let Phase::Reading { until } = self.phase { Some(until) } else { None };
-        [duty, read, self.journal.deadline].into_iter().flatten().min()
+        [timer, read, self.logger.deadline].into_iter().flatten().min()
     }
 
-    /// There is no heartbeat: only a page that owes a report is watched.
-    fn is_awaited(&self) -> bool {
+    /// There is no heartbeat: only a page that is loading or recovering is watched.
+    fn awaits_report(&self) -> bool {
         self.watchdog.loading || !self.views().all(View::is_settled)
     }
 
-    fn next_duty(&self) -> Option<(Duty, Millis)> {
+    fn next_timer(&self) -> Option<(Timer, Millis)> {
         let watchdog = &self.watchdog;
         match self.phase {
-            Phase::Down(reload) => return Some((Duty::AskReload, reload.ask_at)),
+            Phase::Down(reload) => return Some((Timer::AskReload, reload.ask_at)),
             Phase::Running => {}
             _ => return None,
         }
         let silence = match watchdog.probed_at {
-            Some(at) => Some((Duty::DeclareHung, at + PROBE_TIMEOUT_MS)),
-            None => self.is_awaited().then_some((Duty::Probe, watchdog.heard_at + SILENCE_MS)),
+            Some(at) => Some((Timer::DeclareHung, at + PROBE_TIMEOUT_MS)),
+            None => self.awaits_report().then_some((Timer::Probe, watchdog.responded_at + SILENCE_MS)),
         };
-        let stuck = self.views().filter_map(View::stuck_at).min().map(|at| (Duty::MarkStuck, at));
-        let mute_since = watchdog.loaded_at.filter(|_| self.covered && self.document.is_none());
-        let uncover = mute_since.map(|at| (Duty::Uncover, at + UNCOVER_MS));
+        let stuck = self.views().filter_map(View::stuck_at).min().map(|at| (Timer::MarkStuck, at));
+        let silent_since = watchdog.loaded_at.filter(|_| self.covered && self.document.is_none());
+        let uncover = silent_since.map(|at| (Timer::Uncover, at + UNCOVER_MS));
         let healthy_since = watchdog.healthy_since.filter(|_| self.strikes > 0 && watchdog.probed_at.is_none());
-        let pardon = healthy_since.map(|at| (Duty::ClearStrikes, at + HEALTHY_MS));
-        [silence, stuck, uncover, pardon].into_iter().flatten().min_by_key(|(_, at)| *at)
+        let clear_strikes = healthy_since.map(|at| (Timer::ClearStrikes, at + HEALTHY_MS));
+        [silence, stuck, uncover, clear_strikes].into_iter().flatten().min_by_key(|(_, at)| *at)
     }
 
-    fn perform(&mut self, out: &mut Outbox, duty: Duty) {
+    fn fire(&mut self, out: &mut Outbox, timer: Timer) {
         let now = self.now(out);
-        match duty {
-            Duty::Probe => self.probe(out),
-            Duty::DeclareHung => self.go_down(out, Cause::Hung, None),
-            Duty::AskReload => {
+        match timer {
+            Timer::Probe => self.probe(out),
+            Timer::DeclareHung => self.schedule_reload(out, Cause::Hung, None),
+            Timer::AskReload => {
                 if let Phase::Down(reload) = &mut self.phase {
                     (reload.asked, reload.ask_at) = (true, now + RELOAD_ASK_MS);
                     out.effect(EffectKind::AskReload, self.handle, "");
                 }
             }
-            Duty::MarkStuck => self.mark_stuck(out),
-            Duty::Uncover => {
+            Timer::MarkStuck => self.mark_stuck(out),
+            Timer::Uncover => {
                 self.covered = false;
                 // There is no view whose READY could end them.
                 self.end_outages(out, Outcome::Recovered);
             }
-            Duty::ClearStrikes => {
+            Timer::ClearStrikes => {
                 self.strikes = 0;
-                self.journal.log(out, Name::Healthy, self.page_fields());
+                self.logger.log(out, Name::Healthy, self.page_fields());
             }
         }
     }
@@ -158,10 +160,10 @@ impl Component {
         for (index, task) in self.tasks.iter_mut().enumerate() {
             if let Some(view) = task.view.as_mut().filter(|view| view.stuck_at().is_some_and(|at| at <= now)) {
                 view.stuck = true;
-                self.focus = index;
+                self.shown_index = index;
                 let (epoch, state) = (Some(view.place.epoch), Some(view.place.state));
                 let fields = Fields { epoch, state, cause: view.cause, ..page.clone() };
-                self.journal.log_for(out, &task.id, Name::Stuck, fields);
+                self.logger.log_for(out, &task.id, Name::Stuck, fields);
             }
         }
     }

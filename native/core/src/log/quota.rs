@@ -5,7 +5,7 @@ use crate::limits::Millis;
 const KIB: f64 = 1024.0;
 /// The tag and the terminators count too.
 const LINE_OVERHEAD_BYTES: usize = 16;
-/// The last of the process's allowance is kept for pages that have said little.
+/// The last of the process's allowance is kept for pages that have logged little.
 const RESERVE_BYTES: f64 = 8.0 * KIB;
 const QUIET_PAGE_BYTES: f64 = KIB;
 
@@ -61,7 +61,7 @@ impl Default for PageQuota {
 }
 
 impl PageQuota {
-    /// Lines that are held back are paid for too, so a page stays muted until it calms down. Letting it write at
+    /// Lines that are held back are paid for too, so a page stays muted until it logs less. Letting it write at
     /// the steady rate would in time push all else out of HiLog's 256 KiB ring.
     pub fn admits(&mut self, now: Millis, line: &str, process: &mut Bucket) -> bool {
         let level = self.bytes.level(now);

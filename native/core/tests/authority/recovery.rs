@@ -34,7 +34,7 @@ fn a_dead_page_is_covered_reloaded_and_resumed() {
 }
 
 #[test]
-fn a_view_at_rest_costs_nothing() {
+fn an_idle_view_costs_nothing() {
     let mut app = App::ready(json!({}));
     app.report(17, "READY");
     assert_eq!((app.authority.next_deadline(), app.effects(Render).len()), (None, 0));
@@ -158,7 +158,7 @@ fn one_failed_view_does_not_cover_the_others() {
 }
 
 #[test]
-fn a_context_that_stays_lost_gets_a_reload_unless_it_mends_first() {
+fn a_context_that_stays_lost_gets_a_reload_unless_it_recovers_first() {
     let mut app = App::ready(json!({}));
     app.allows_reload = false;
     app.report_with(18, "FAILED", json!({ "cause": "never-restored" }));

@@ -7,7 +7,7 @@ mod world;
 use std::env;
 use std::panic::catch_unwind;
 
-use world::{Tally, World};
+use world::{Counts, World};
 
 const STEPS: usize = 80;
 
@@ -15,22 +15,22 @@ fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |value| value.parse().expect("a whole number"))
 }
 
-fn run(seed: u64) -> Tally {
+fn run(seed: u64) -> Counts {
     let mut world = World::new(seed);
     for _ in 0..STEPS {
         world.step();
     }
-    world.heal();
-    world.leave()
+    world.stop_faults();
+    world.release_all()
 }
 
 #[test]
 fn every_schedule_is_safe_and_settles() {
     let (first, schedules) = (setting("SEED", 0), setting("SCHEDULES", 300));
-    let mut total = Tally::new();
+    let mut total = Counts::new();
     for seed in first..first + schedules {
-        let tally = catch_unwind(|| run(seed)).unwrap_or_else(|_| panic!("replay with SEED={seed} SCHEDULES=1"));
-        for (what, count) in tally {
+        let counts = catch_unwind(|| run(seed)).unwrap_or_else(|_| panic!("replay with SEED={seed} SCHEDULES=1"));
+        for (what, count) in counts {
             *total.entry(what).or_default() += count;
         }
     }

@@ -1,10 +1,10 @@
-//! A well-behaved page runtime. The world is what mistreats its messages.
+//! A well-behaved page runtime. The world delays, doubles and reorders its messages.
 
 use scenerevive_core::Method;
 use scenerevive_core::state::{Cause, State};
 
-pub const HOME: &str = "https://shop.example/";
-pub const ABROAD: &str = "https://ads.example/";
+pub const OWN_URL: &str = "https://shop.example/";
+pub const FOREIGN_URL: &str = "https://ads.example/";
 
 #[derive(Clone)]
 pub struct Message {
@@ -39,7 +39,7 @@ pub struct Page {
 impl Page {
     fn message(&self, method: Method, task: usize, fields: String) -> Message {
         let text = format!(r#"{{"taskId":"t{task}",{fields}}}"#);
-        Message { handle: self.handle, method, url: HOME, text, document: self.document, task, place: None }
+        Message { handle: self.handle, method, url: OWN_URL, text, document: self.document, task, place: None }
     }
 
     pub fn hello(&self, task: usize) -> Message {

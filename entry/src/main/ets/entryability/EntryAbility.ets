@@ -7,12 +7,12 @@ import { drillRequests } from '../model/DrillRequests';
 
 export default class EntryAbility extends UIAbility {
   onCreate(want: Want): void {
-    drillRequests.offer(want);
+    drillRequests.submit(want);
   }
 
   /** `aa start` on an app that is already running. */
   onNewWant(want: Want): void {
-    drillRequests.offer(want);
+    drillRequests.submit(want);
   }
 
   onWindowStageCreate(stage: window.WindowStage): void {

@@ -15,11 +15,11 @@ export const DEFAULT_DRILL: DrillRequest = {
 
 /** Holds the drill that `aa start` asked for until the page can take it. */
 class DrillRequests {
-  onOffer?: () => void;
+  onRequest?: () => void;
   private pending?: DrillRequest;
   private leave: boolean = false;
 
-  offer(want: Want): void {
+  submit(want: Want): void {
     const parameters = want.parameters;
     if (parameters === undefined) {
       return;
@@ -32,7 +32,7 @@ class DrillRequests {
         seed: Number(parameters.drillSeed ?? DEFAULT_DRILL.seed)
       };
     }
-    this.onOffer?.();
+    this.onRequest?.();
   }
 
   /** A drill ends by releasing the page, which the Back key need not do: it may only hide the app. */

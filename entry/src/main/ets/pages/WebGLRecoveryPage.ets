@@ -26,12 +26,12 @@ struct WebGLRecoveryPage {
   private stopObserving?: () => void;
 
   onPageShow(): void {
-    drillRequests.onOffer = (): void => this.answerDrillRequest();
+    drillRequests.onRequest = (): void => this.answerDrillRequest();
     this.answerDrillRequest();
   }
 
   onPageHide(): void {
-    drillRequests.onOffer = undefined;
+    drillRequests.onRequest = undefined;
   }
 
   aboutToDisappear(): void {
@@ -46,7 +46,7 @@ struct WebGLRecoveryPage {
           src: 'viewer/index.html',
           options: this.options,
           controller: this.controller,
-          onPage: (page: RevivePage): void => this.adopt(page),
+          onPage: (page: RevivePage): void => this.connectPage(page),
           onConsoleText: (text: string): void => this.drill?.readConsole(text)
         })
       }
@@ -92,7 +92,7 @@ struct WebGLRecoveryPage {
     .width('100%')
   }
 
-  private adopt(page: RevivePage): void {
+  private connectPage(page: RevivePage): void {
     this.page = page;
     if (BuildProfile.DEBUG) {
       this.drill = new DebugDrill(this.controller, page);

@@ -11,7 +11,7 @@ export type State = "LOADING" | "LOST" | "QUIESCED" | "BLOCKED" | "RESTORING" | 
 export type Quality = "full" | "reduced" | "webgl2" | "canvas2d" | "poster";
 
 /**
- * What mended an incident.
+ * The step that ended an incident.
  */
 export type Step = "fresh-canvas" | "in-place" | "rebuild" | "fallback" | "reload";
 

@@ -1,6 +1,6 @@
 //! An app with a few Web components, a disk, and a bridge that delays, doubles and reorders.
 
-mod carrier;
+mod delivery;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,10 +10,10 @@ use scenerevive_core::state::{Cause, State};
 use scenerevive_core::{Authority, Event, Method, Now};
 
 use crate::audit::Audit;
-use crate::page::{ABROAD, HOME, Message, Page, View};
+use crate::page::{FOREIGN_URL, Message, OWN_URL, Page, View};
 
 /// How often each kind of thing happened, to show that the schedules reach it.
-pub type Tally = BTreeMap<String, u64>;
+pub type Counts = BTreeMap<String, u64>;
 
 #[derive(Default)]
 struct Web {
@@ -23,10 +23,10 @@ struct Web {
     is_hidden: bool,
     holds_reload: bool,
     has_loaded: bool,
-    is_abroad: bool,
+    is_foreign: bool,
     page: Option<Page>,
     /// The document that said hello last and has not been seen to die, and the furthest place of each view.
-    speaker: Option<u32>,
+    current_document: Option<u32>,
     places: HashMap<usize, (u32, u8)>,
 }
 
@@ -40,7 +40,7 @@ pub struct World {
     delayed: Vec<Message>,
     sent: Vec<Message>,
     documents: u32,
-    tally: Tally,
+    counts: Counts,
 }
 
 impl World {
@@ -55,7 +55,7 @@ impl World {
             delayed: Vec::new(),
             sent: Vec::new(),
             documents: 0,
-            tally: Tally::new(),
+            counts: Counts::new(),
         };
         for web in 0..world.rng.usize(1..=3) {
             world.webs.push(Web::default());
@@ -77,7 +77,7 @@ impl World {
                 let message = self.delayed.swap_remove(self.rng.usize(..self.delayed.len()));
                 self.deliver(message);
             }
-            60..72 if !self.sent.is_empty() => self.echo(web),
+            60..72 if !self.sent.is_empty() => self.resend(web),
             72..80 => {
                 let span = self.rng.choice([100, 2_000, 8_000, 40_000]).unwrap();
                 self.wait(span);
@@ -88,56 +88,56 @@ impl World {
             88..90 => (0..self.webs.len()).for_each(|web| self.kill_renderer(web)),
             90..92 => {
                 self.webs[web].page.iter_mut().for_each(|page| page.is_hung = true);
-                self.tell(web, Event::NotResponding);
+                self.send_event(web, Event::NotResponding);
             }
-            92 => self.tell(web, Event::Retry),
-            93 => self.navigate(web, HOME),
-            94 => self.navigate(web, ABROAD),
+            92 => self.send_event(web, Event::Retry),
+            93 => self.navigate(web, OWN_URL),
+            94 => self.navigate(web, FOREIGN_URL),
             95 => self.kill_app(),
             96..98 => {
-                self.tell(web, Event::Release);
+                self.send_event(web, Event::Release);
                 self.open_at_random(web);
             }
             _ => self.wait(10),
         }
     }
 
-    /// The faults stop. Every page must come to rest, and be READY after at most one Retry.
-    pub fn heal(&mut self) {
+    /// The faults stop. Every page must settle, and be READY after at most one Retry.
+    pub fn stop_faults(&mut self) {
         while let Some(message) = self.delayed.pop() {
             self.deliver(message);
         }
         for web in 0..self.webs.len() {
             self.webs[web].holds_reload = false;
             self.show(web, true);
-            if self.webs[web].is_abroad {
-                self.navigate(web, HOME);
+            if self.webs[web].is_foreign {
+                self.navigate(web, OWN_URL);
             }
-            self.tell(web, Event::NotResponding);
+            self.send_event(web, Event::NotResponding);
         }
-        self.come_to_rest();
+        self.run_until_idle();
         for web in 0..self.webs.len() {
             assert!(matches!(self.view(web).state, State::Ready | State::Failed), "unsettled: {:?}", self.view(web));
-            self.tell(web, Event::Retry);
+            self.send_event(web, Event::Retry);
         }
-        self.come_to_rest();
+        self.run_until_idle();
         for web in 0..self.webs.len() {
             let view = self.view(web);
             assert_eq!((view.state, view.cover, view.strikes), (State::Ready, Cover::None, 0), "{view:?}");
         }
     }
 
-    pub fn leave(mut self) -> Tally {
+    pub fn release_all(mut self) -> Counts {
         for web in 0..self.webs.len() {
-            self.tell(web, Event::Release);
+            self.send_event(web, Event::Release);
         }
         assert_eq!(self.authority.stats(), Stats::default());
         assert_eq!(self.authority.next_deadline(), None);
         assert!(self.disk.is_empty() && self.audit.open_pages.is_empty());
-        self.tally
+        self.counts
     }
 
-    fn come_to_rest(&mut self) {
+    fn run_until_idle(&mut self) {
         for _ in 0..200 {
             let busy = self.webs.iter().enumerate().find_map(|(index, web)| {
                 Some((index, (0..web.tasks).find(|task| web.page.as_ref().is_some_and(|page| page.is_busy(*task)))?))
@@ -148,7 +148,7 @@ impl World {
                 (None, None) => return,
             }
         }
-        panic!("never came to rest");
+        panic!("never became idle");
     }
 
     fn open_at_random(&mut self, web: usize) {
@@ -162,7 +162,7 @@ impl World {
         let options = format!(r#"{{"taskIds":{ids:?},"terminateHung":{}{key}}}"#, self.rng.bool());
         let handle = self.authority.open(self.now, &options, "files").unwrap();
         self.webs[web] = Web { handle, user, tasks, ..Web::default() };
-        self.authority.attach(self.now, handle, HOME).unwrap();
+        self.authority.attach(self.now, handle, OWN_URL).unwrap();
         self.pump();
     }
 
@@ -176,18 +176,18 @@ impl World {
     }
 
     fn kill_renderer(&mut self, web: usize) {
-        (self.webs[web].page, self.webs[web].speaker) = (None, None);
-        self.tell(web, Event::RenderExited { reason: "crashed".into() });
+        (self.webs[web].page, self.webs[web].current_document) = (None, None);
+        self.send_event(web, Event::RenderExited { reason: "crashed".into() });
     }
 
     fn navigate(&mut self, index: usize, url: &'static str) {
         self.documents += 1;
         let (document, scene) = (self.documents, u8::from(self.rng.u8(..8) == 0));
         let web = &mut self.webs[index];
-        web.is_abroad = url == ABROAD;
-        web.speaker = web.speaker.filter(|_| !web.is_abroad);
+        web.is_foreign = url == FOREIGN_URL;
+        web.current_document = web.current_document.filter(|_| !web.is_foreign);
         let views = vec![None; web.tasks];
-        web.page = (!web.is_abroad).then_some(Page {
+        web.page = (!web.is_foreign).then_some(Page {
             handle: web.handle,
             document,
             scene,
@@ -195,13 +195,13 @@ impl World {
             views,
             is_hung: false,
         });
-        self.tell(index, Event::PageBegin { url: url.into() });
-        self.tell(index, Event::PageEnd);
+        self.send_event(index, Event::PageBegin { url: url.into() });
+        self.send_event(index, Event::PageEnd);
     }
 
     fn show(&mut self, web: usize, visible: bool) {
         self.webs[web].is_hidden = !visible;
-        self.tell(web, Event::Visible(visible));
+        self.send_event(web, Event::Visible(visible));
     }
 
     fn wait(&mut self, span: u64) {
@@ -260,10 +260,10 @@ impl World {
     }
 
     /// An earlier message again: as it was, from a foreign frame, for a foreign task, or to another component.
-    fn echo(&mut self, web: usize) {
+    fn resend(&mut self, web: usize) {
         let mut message = self.sent[self.rng.usize(..self.sent.len())].clone();
         match self.rng.u8(..6) {
-            0 => (message.url, message.text) = (ABROAD, message.text.replace(r#"ntId":""#, r#"ntId":"ad"#)),
+            0 => (message.url, message.text) = (FOREIGN_URL, message.text.replace(r#"ntId":""#, r#"ntId":"ad"#)),
             1 => (message.task, message.text) = (9, message.text.replacen(r#":"t"#, r#":"other"#, 1)),
             2 if message.method != Method::Hello => message.handle = self.webs[web].handle,
             _ => {}
@@ -276,6 +276,6 @@ impl World {
     }
 
     fn count(&mut self, what: &str) {
-        *self.tally.entry(what.to_owned()).or_default() += 1;
+        *self.counts.entry(what.to_owned()).or_default() += 1;
     }
 }

@@ -4,7 +4,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use super::Component;
-use super::recovery::Phase;
+use super::reload::Phase;
 use super::task::{Task, View};
 use crate::host::{Cover, Effect, EffectKind, Stats, TrailEntry, ViewModel};
 use crate::outbox::Outbox;
@@ -63,7 +63,7 @@ impl Component {
     }
 
     pub fn trail(&self) -> impl Iterator<Item = &TrailEntry> {
-        self.journal.trail.iter()
+        self.logger.trail.iter()
     }
 
     pub fn count_into(&self, stats: &mut Stats) {
@@ -73,7 +73,7 @@ impl Component {
         stats.retired_documents += self.retired_ids.len();
         stats.tasks += self.tasks.len();
         stats.checkpoint_bytes += checkpoints.map(|saved| saved.checkpoint.bytes()).sum::<usize>();
-        stats.trail_lines += self.journal.trail.len();
+        stats.trail_lines += self.logger.trail.len();
         stats.deadlines += usize::from(self.next_deadline().is_some());
     }
 
@@ -102,7 +102,7 @@ impl Component {
     }
 
     fn shown_task(&self) -> &Task {
-        let focused = &self.tasks[self.focus];
+        let focused = &self.tasks[self.shown_index];
         if focused.is_mounted() { focused } else { self.tasks.iter().find(|task| task.is_mounted()).unwrap_or(focused) }
     }
 

@@ -9,7 +9,7 @@ use crate::log::quota::PageQuota;
 use crate::log::{Fields, Kind, LogEvent, Name};
 use crate::outbox::Outbox;
 
-pub struct Journal {
+pub struct Logger {
     handle: Handle,
     /// Starts the lines that are about the whole component.
     first_task: String,
@@ -17,11 +17,11 @@ pub struct Journal {
     pub trail: VecDeque<TrailEntry>,
     suppressed: u32,
     suppressed_refusals: u32,
-    /// When the suppressed lines are owned up to at the latest, in steady time.
+    /// When the suppressed lines are reported at the latest, in steady time.
     pub deadline: Option<Millis>,
 }
 
-impl Journal {
+impl Logger {
     pub fn new(handle: Handle, first_task: String) -> Self {
         Self {
             handle,
@@ -37,27 +37,27 @@ impl Journal {
     /// Logs an event of the whole component.
     pub fn log(&mut self, out: &mut Outbox, name: Name, fields: Fields) {
         let event = out.draft(&self.first_task, name.into(), Fields { web: Some(self.handle), ..fields });
-        self.offer(out, event);
+        self.write_within_quota(out, event);
     }
 
     pub fn log_for(&mut self, out: &mut Outbox, task: &str, kind: impl Into<Kind>, fields: Fields) {
         let event = out.draft(task, kind.into(), fields);
-        self.offer(out, event);
+        self.write_within_quota(out, event);
     }
 
-    fn offer(&mut self, out: &mut Outbox, mut event: LogEvent) {
+    fn write_within_quota(&mut self, out: &mut Outbox, mut event: LogEvent) {
         let (now, mut line) = (out.now.steady, event.to_string());
         let held_back = if event.kind == Kind::Other(Name::Reject) {
             (!self.quota.admits_refusal(now, &line, &mut out.quota)).then_some(&mut self.suppressed_refusals)
         } else {
-            (out.serving_page && !self.quota.admits(now, &line, &mut out.quota)).then_some(&mut self.suppressed)
+            (out.in_bridge_call && !self.quota.admits(now, &line, &mut out.quota)).then_some(&mut self.suppressed)
         };
         if let Some(count) = held_back {
             *count = count.saturating_add(1);
             self.deadline.get_or_insert(now + SUPPRESSED_REPORT_MS);
             return;
         }
-        // A reader must learn of a hole in the trail before the line that follows it.
+        // A reader must learn of a gap in the trail before the line that follows it.
         if self.suppressed > 0 {
             self.report_suppressed(out);
             event.seq += 1;

@@ -1,7 +1,7 @@
 //! The last steps of recovery: loading a dead page again, and knowing when to stop.
 
 use super::Component;
-use super::document::Ending;
+use super::document::EndReason;
 use super::task::View;
 use crate::host::{EffectKind, Outcome};
 use crate::limits::*;
@@ -48,7 +48,7 @@ impl Component {
         let Some(url) = &self.url else {
             return self.give_up(out, Cause::LoadError, Some("no page of the app's origins was ever loaded".into()));
         };
-        if url.fragment().is_some() && self.watchdog.has_spoken {
+        if url.fragment().is_some() && self.watchdog.has_called_bridge {
             // Loading this URL in a living page would only scroll it.
             out.effect(EffectKind::Script, self.handle, "location.reload()");
         } else {
@@ -59,7 +59,7 @@ impl Component {
     }
 
     pub(super) fn load_error(&mut self, out: &mut Outbox, detail: String) {
-        // A link that fails while the page goes on running is the page's own business.
+        // A link that fails while the page goes on running is left to the page.
         if self.phase == Phase::Running && (self.watchdog.loading || self.document.is_none()) {
             self.give_up(out, Cause::LoadError, Some(detail));
         }
@@ -67,16 +67,16 @@ impl Component {
 
     pub(super) fn render_exited(&mut self, out: &mut Outbox, reason: String) {
         let now = self.now(out);
-        self.watchdog.has_spoken = false;
+        self.watchdog.has_called_bridge = false;
         match &mut self.phase {
             Phase::Running => {
-                self.die(out, Cause::RenderExited);
-                self.go_down(out, Cause::RenderExited, Some(reason));
+                self.mark_dead(out, Cause::RenderExited);
+                self.schedule_reload(out, Cause::RenderExited, Some(reason));
             }
             // This outage has had its strike.
             Phase::Down(reload) => {
                 (reload.cause, reload.ask_at) = (Cause::RenderExited, now);
-                self.die(out, Cause::RenderExited);
+                self.mark_dead(out, Cause::RenderExited);
             }
             _ => {}
         }
@@ -88,14 +88,14 @@ impl Component {
         let needs_load = is_failed
             || (is_running && self.is_stuck_under_cover())
             || (is_running && self.is_short_form() && self.views().any(View::has_failed));
-        self.journal.log(out, Name::Retry, self.page_fields());
+        self.logger.log(out, Name::Retry, self.page_fields());
         if needs_load {
-            // Quality stays lowered, and the guard allows a few more tries.
+            // Quality stays lowered, and the crash-loop guard allows a few more tries.
             self.strikes = self.strikes.min(STRIKES_TO_LOWER_QUALITY);
-            self.die(out, Cause::Retry);
-            self.want_reload(Cause::Retry, self.now(out));
+            self.mark_dead(out, Cause::Retry);
+            self.await_reload(Cause::Retry, self.now(out));
         } else {
-            self.tell_page(out, "retry()");
+            self.call_page(out, "retry()");
         }
     }
 
@@ -109,18 +109,18 @@ impl Component {
         let fields = Fields { cause: Some(cause), ..Fields::default() };
         if !allowed {
             if !std::mem::replace(&mut reload.held, true) {
-                self.journal.log(out, Name::ReloadHeld, fields);
+                self.logger.log(out, Name::ReloadHeld, fields);
             }
             return;
         }
-        self.die(out, cause);
+        self.mark_dead(out, cause);
         if cause == Cause::Hung && self.terminate_hung {
-            self.journal.log(out, Name::Terminate, fields);
+            self.logger.log(out, Name::Terminate, fields);
             out.effect(EffectKind::Terminate, self.handle, "");
-            self.want_reload(Cause::RenderExited, now + TERMINATE_WAIT_MS);
+            self.await_reload(Cause::RenderExited, now + TERMINATE_WAIT_MS);
         } else {
             self.summary.reloads += 1;
-            self.journal.log(out, Name::Reload, Fields { quality: Some(self.quality_ceiling()), ..fields });
+            self.logger.log(out, Name::Reload, Fields { quality: Some(self.quality_ceiling()), ..fields });
             self.load(out);
         }
     }
@@ -129,50 +129,56 @@ impl Component {
         if self.strikes >= STRIKES_TO_LOWER_QUALITY { Quality::Reduced } else { Quality::Full }
     }
 
-    pub(super) fn die(&mut self, out: &mut Outbox, cause: Cause) {
+    pub(super) fn mark_dead(&mut self, out: &mut Outbox, cause: Cause) {
         if self.document.is_some() {
-            self.end_document(out, Ending::Died(cause));
+            self.end_document(out, EndReason::Died(cause));
         } else if cause != Cause::Retry {
-            self.mourn(out, cause);
+            self.begin_outages(out, cause);
         }
     }
 
     /// Counts a death, and says whether the page gets another try.
-    pub(super) fn strike(&mut self, out: &mut Outbox, cause: Cause, detail: Option<String>, in_sight: bool) -> bool {
+    pub(super) fn count_death(
+        &mut self,
+        out: &mut Outbox,
+        cause: Cause,
+        detail: Option<String>,
+        in_sight: bool,
+    ) -> bool {
         debug_assert!(cause.is_death(), "{cause} is not among the causes of death");
         self.summary.deaths += 1;
         self.strikes = self.strikes.saturating_add(in_sight.into());
         let fields = Fields { cause: Some(cause), strikes: Some(self.strikes), detail, ..self.page_fields() };
-        self.journal.log(out, Name::Down, fields);
-        let may_go_on = self.strikes < STRIKES_TO_FAIL;
-        if !may_go_on {
-            self.die(out, cause);
+        self.logger.log(out, Name::Down, fields);
+        let may_reload = self.strikes < STRIKES_TO_FAIL;
+        if !may_reload {
+            self.mark_dead(out, cause);
             self.give_up(out, Cause::CrashLoop, Some(cause.to_string()));
         }
-        may_go_on
+        may_reload
     }
 
-    pub(super) fn go_down(&mut self, out: &mut Outbox, cause: Cause, detail: Option<String>) {
-        if self.strike(out, cause, detail, self.clock.is_visible()) {
+    pub(super) fn schedule_reload(&mut self, out: &mut Outbox, cause: Cause, detail: Option<String>) {
+        if self.count_death(out, cause, detail, self.clock.is_visible()) {
             let backoff = RELOAD_BACKOFF_MS * Millis::from(self.strikes.saturating_sub(1));
-            self.want_reload(cause, self.now(out) + backoff);
+            self.await_reload(cause, self.now(out) + backoff);
         }
     }
 
-    fn want_reload(&mut self, cause: Cause, ask_at: Millis) {
+    fn await_reload(&mut self, cause: Cause, ask_at: Millis) {
         self.phase = Phase::Down(Reload { cause, ask_at, asked: false, held: false });
     }
 
     /// The page came back by itself before it could be reloaded.
-    pub(super) fn mend(&mut self, out: &mut Outbox) {
+    pub(super) fn cancel_reload(&mut self, out: &mut Outbox) {
         self.phase = Phase::Running;
-        self.journal.log(out, Name::Mended, self.page_fields());
+        self.logger.log(out, Name::Mended, self.page_fields());
     }
 
     fn give_up(&mut self, out: &mut Outbox, cause: Cause, detail: Option<String>) {
-        self.end_document(out, Ending::Retired);
+        self.end_document(out, EndReason::Retired);
         let fields = Fields { cause: Some(cause), detail: detail.clone(), ..Fields::default() };
-        self.journal.log(out, Name::GaveUp, fields);
+        self.logger.log(out, Name::GaveUp, fields);
         self.end_outages(out, Outcome::Failed);
         self.phase = Phase::Failed { cause, detail };
         self.covered = true;

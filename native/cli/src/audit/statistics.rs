@@ -40,12 +40,12 @@ pub struct Percentiles {
 }
 
 #[derive(Default)]
-pub struct Figures {
+pub struct Statistics {
     pub summary: Summary,
     restore_tenths: HashMap<u64, u64>,
 }
 
-impl Figures {
+impl Statistics {
     pub fn count(&mut self, event: &Event) {
         let fields = &event.fields;
         let summary = &mut self.summary;

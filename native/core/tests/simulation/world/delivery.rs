@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::World;
 use crate::audit::rank;
-use crate::page::{HOME, Message};
+use crate::page::{Message, OWN_URL};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,10 +37,10 @@ impl World {
         let answer = self.authority.call(self.now, message.handle, message.method, message.url, Ok(&message.text));
         let answer: Answer = serde_json::from_str(&answer).unwrap();
         let web = self.webs.iter_mut().find(|web| web.handle == message.handle);
-        let web = web.filter(|web| message.url == HOME && message.task < web.tasks);
+        let web = web.filter(|web| message.url == OWN_URL && message.task < web.tasks);
         let place = message.place.map(|(epoch, state)| (epoch, rank(state)));
         let is_fresh = web.as_ref().is_some_and(|web| {
-            web.speaker == Some(message.document)
+            web.current_document == Some(message.document)
                 && (place.is_none() || place >= web.places.get(&message.task).copied())
         });
         if let Some(reason) = answer.reason {
@@ -50,8 +50,12 @@ impl World {
         } else {
             let web = web.expect("a foreign message was accepted");
             if message.method == Method::Hello && !is_fresh {
-                assert_eq!(web.page.as_ref().map(|page| page.document), Some(message.document), "a ghost came back");
-                (web.speaker, web.places) = (Some(message.document), HashMap::new());
+                assert_eq!(
+                    web.page.as_ref().map(|page| page.document),
+                    Some(message.document),
+                    "a retired document came back"
+                );
+                (web.current_document, web.places) = (Some(message.document), HashMap::new());
             } else {
                 assert!(is_fresh, "a stale message was accepted: {}", message.text);
                 web.places.extend(place.map(|place| (message.task, place)));
@@ -64,7 +68,7 @@ impl World {
         answer
     }
 
-    pub(super) fn tell(&mut self, web: usize, event: Event) {
+    pub(super) fn send_event(&mut self, web: usize, event: Event) {
         self.authority.handle(self.now, self.webs[web].handle, event);
         self.pump();
     }
@@ -78,10 +82,10 @@ impl World {
                 Kind::Other(Name::Reload) => self.count("reload"),
                 Kind::Other(Name::ReloadHeld) => self.count("reload-held"),
                 Kind::Other(Name::Down | Name::GaveUp) => self.count(&cause),
-                // The authority may write off a page that the world still runs.
+                // The authority may declare a page dead while the world still runs it.
                 Kind::Other(Name::PageDied) => {
                     let web = self.webs.iter_mut().find(|web| Some(web.handle) == event.fields.web);
-                    web.unwrap().speaker = None;
+                    web.unwrap().current_document = None;
                 }
                 _ => {}
             }
@@ -105,15 +109,15 @@ impl World {
         let Some(index) = self.webs.iter().position(|web| web.handle == effect.handle) else { return };
         let web = &mut self.webs[index];
         let (answers, allowed) =
-            (web.is_abroad || web.page.as_ref().is_some_and(|page| !page.is_hung), !web.holds_reload);
+            (web.is_foreign || web.page.as_ref().is_some_and(|page| !page.is_hung), !web.holds_reload);
         match effect.kind {
             EffectKind::Load => {
                 assert!(!web.has_loaded || (!web.is_hidden && allowed), "reloaded while hidden or held");
                 web.has_loaded = true;
-                self.navigate(index, HOME);
+                self.navigate(index, OWN_URL);
             }
-            EffectKind::Probe if answers => self.tell(index, Event::Responding),
-            EffectKind::AskReload => self.tell(index, Event::ReloadAnswer { allowed }),
+            EffectKind::Probe if answers => self.send_event(index, Event::Responding),
+            EffectKind::AskReload => self.send_event(index, Event::ReloadAnswer { allowed }),
             EffectKind::Terminate => self.kill_renderer(index),
             EffectKind::Script if effect.text.ends_with("retry()") => {
                 for task in 0..web.tasks {

@@ -13,20 +13,20 @@ use memchr::memrchr;
 /// Also the longest line that is read as one. HiLog's own end at 4 KiB.
 const BLOCK_BYTES: usize = 128 * 1024;
 const BLOCKS_AHEAD: usize = 4;
-const PATIENCE: Duration = Duration::from_millis(100);
+const IDLE_TIMEOUT: Duration = Duration::from_millis(100);
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 pub enum Next {
     /// Whole lines.
     Block(Vec<u8>),
     /// Nothing came for a moment.
-    Silence,
+    Idle,
     End,
 }
 
-pub struct Feed(Receiver<io::Result<Vec<u8>>>);
+pub struct BlockReader(Receiver<io::Result<Vec<u8>>>);
 
-impl Feed {
+impl BlockReader {
     pub fn start(source: impl Read + Send + 'static) -> Self {
         let (blocks, receiver) = sync_channel(BLOCKS_AHEAD);
         thread::spawn(move || {
@@ -38,9 +38,9 @@ impl Feed {
     }
 
     pub fn next(&self) -> io::Result<Next> {
-        match self.0.recv_timeout(PATIENCE) {
+        match self.0.recv_timeout(IDLE_TIMEOUT) {
             Ok(block) => block.map(Next::Block),
-            Err(RecvTimeoutError::Timeout) => Ok(Next::Silence),
+            Err(RecvTimeoutError::Timeout) => Ok(Next::Idle),
             Err(RecvTimeoutError::Disconnected) => Ok(Next::End),
         }
     }
