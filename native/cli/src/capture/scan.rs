@@ -69,12 +69,10 @@ pub fn scan(block: &[u8], take: impl FnOnce(&[(u64, Item)], u64)) {
 
 /// The lines that mention one of the words, and the number of all lines.
 fn find_lines(block: &[u8]) -> (Vec<Line<'_>>, u64) {
-    let find = |finder: &Finder, from: usize| finder.find(&block[from..]).map_or(block.len(), |at| from + at);
-    let mut hits = FINDERS.each_ref().map(|finder| find(finder, 0));
+    let mut hits = FINDERS.each_ref().map(|finder| finder.find(block));
     let plain = simdutf8::basic::from_utf8(block).ok().filter(|_| is_plain(block));
     let (mut lines, mut count, mut done) = (Vec::new(), 0, 0);
-    while let Some(hit) = hits.into_iter().min().filter(|hit| *hit < block.len()) {
-        let start = memrchr(b'\n', &block[done..hit]).map_or(done, |at| done + at + 1);
+    while let Some((start, hit)) = next_hit(block, done, &mut hits) {
         let end = memchr(b'\n', &block[hit..]).map_or(block.len(), |at| hit + at + 1);
         if start > done {
             count += count_lines(&block[done..start]);
@@ -84,11 +82,28 @@ fn find_lines(block: &[u8]) -> (Vec<Line<'_>>, u64) {
         lines.push(Line { number: count + 1, text, is_garbled });
         count += u64::from(block[end - 1] == b'\n');
         done = end;
-        for (hit, finder) in hits.iter_mut().zip(&*FINDERS).filter(|(hit, _)| **hit < end) {
-            *hit = find(finder, end);
-        }
     }
     (lines, count + count_lines(&block[done..]))
+}
+
+/// The start of the first line from `from` on that has one of the words, and where in the block that word is.
+/// `hits` holds where each word was last found.
+fn next_hit(block: &[u8], from: usize, hits: &mut [Option<usize>]) -> Option<(usize, usize)> {
+    let mut first: Option<(usize, usize)> = None;
+    for (hit, finder) in hits.iter_mut().zip(&*FINDERS) {
+        if hit.is_some_and(|hit| hit < from) {
+            *hit = finder.find(&block[from..]).map(|at| from + at);
+        }
+        if let Some(hit) = hit.filter(|hit| first.is_none_or(|(start, _)| *hit < start)) {
+            let start = memrchr(b'\n', &block[from..hit]).map_or(from, |at| from + at + 1);
+            first = Some((start, hit));
+            // No other word can be in an earlier line.
+            if start == from {
+                break;
+            }
+        }
+    }
+    first
 }
 
 fn count_lines(bytes: &[u8]) -> u64 {
