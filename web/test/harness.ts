@@ -7,8 +7,11 @@ import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { type BrowserOptions, crashGpu, launchBrowser } from '../../desktop/src/browser.ts';
 import { difference, isBlank, SAME_PICTURE } from '../../desktop/src/pictures.ts';
+import { installQt, launchQt } from './browsers/qt.ts';
 
 const TESTS = fileURLToPath(new URL('.', import.meta.url));
+/** Qt WebEngine has no GPU process to crash. */
+export const ON_QT = process.env.SCENEREVIVE_ENGINE === 'qt';
 const WAIT_MS = 20_000;
 const BODY = '<div id="view" style="width:320px;height:240px"></div>';
 
@@ -66,21 +69,31 @@ export function useBrowser(options: BrowserOptions = {}): (spec: PageSpec) => Pr
   let browser: Browser;
   const opened: { errors: string[]; close(): Promise<void> }[] = [];
   beforeAll(async () => {
-    browser = await launchBrowser(options);
-  });
-  afterAll(() => browser.close());
+    if (ON_QT) installQt();
+    else browser = await launchBrowser(options);
+  }, 600_000);
+  afterAll(() => browser?.close());
   afterEach(async () => {
     const pages = opened.splice(0);
     for (const { close } of pages) await close();
     expect(pages.flatMap(({ errors }) => errors)).toEqual([]);
   });
 
+  async function newTab(given: BrowserContextOptions): Promise<{ page: Page; close(): Promise<void> }> {
+    if (ON_QT) {
+      const app = await launchQt();
+      await app.page.setViewportSize(given.viewport);
+      return app;
+    }
+    const context = await browser.newContext(given);
+    return { page: await context.newPage(), close: () => context.close() };
+  }
+
   return async (spec) => {
     const server = await serve(spec);
-    const context = await browser.newContext({ viewport: { width: 480, height: 360 }, ...spec.context });
-    const page = await context.newPage();
+    const { page, close } = await newTab({ viewport: { width: 480, height: 360 }, ...spec.context });
     const test = drive(page, browser);
-    opened.push({ errors: test.errors, close: () => context.close().finally(server.close) });
+    opened.push({ errors: test.errors, close: () => close().finally(server.close) });
     for (const script of spec.before ?? []) await page.addInitScript(script);
     await page.goto(server.url);
     return test;

@@ -1,7 +1,7 @@
 import { PNG } from 'pngjs';
 import { expect } from 'vitest';
 import { difference, isBlank, SAME_PICTURE } from '../../../desktop/src/pictures.ts';
-import type { PageSpec, TestPage } from '../harness.ts';
+import { ON_QT, type PageSpec, type TestPage } from '../harness.ts';
 
 export const MODES = ['revive', 'attach'];
 const COLUMNS = 3;
@@ -35,7 +35,7 @@ export async function pictures(test: TestPage) {
 
 export async function fault(test: TestPage, kind) {
   const epochs = await test.run('gallery.epochs()');
-  await (kind === 'gpu-crash' ? test.crashGpu() : test.run('gallery.lose()'));
+  await (kind === 'gpu-crash' && !ON_QT ? test.crashGpu() : test.run('gallery.lose()'));
   await test.until(`gallery.backAfter(${JSON.stringify(epochs)})`, 60_000);
 }
 

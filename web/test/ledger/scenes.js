@@ -249,6 +249,21 @@ export const sources = {
       return boards(Object.assign(new THREE.VideoTexture(video), { needsUpdate: true }));
     },
   },
+  batched: {
+    // It draws with multiDraw, and finds each instance through an unsigned integer texture.
+    default() {
+      const parts = boards(rings('.3'));
+      const mesh = new THREE.BatchedMesh(4, 100, 100, new THREE.MeshBasicMaterial());
+      const box = mesh.addGeometry(new THREE.BoxGeometry(0.4, 0.4, 0.4));
+      for (const [at, colour] of [0xff4020, 0x20c040, 0x3060ff, 0xf0e020].entries()) {
+        const instance = mesh.addInstance(box);
+        mesh.setMatrixAt(instance, new THREE.Matrix4().makeTranslation(at * 0.6 - 0.9, at * 0.2 - 0.3, 0.5));
+        mesh.setColorAt(instance, new THREE.Color(colour));
+      }
+      parts.scene.add(mesh);
+      return parts;
+    },
+  },
   // Nothing ever clears this canvas: what is on it was drawn once.
   keptCanvas: {
     createRenderer: ({ canvas }) => new THREE.WebGLRenderer({ canvas, preserveDrawingBuffer: true }),

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, test } from 'vitest';
-import { useBrowser } from '../harness.ts';
+import { ON_QT, useBrowser } from '../harness.ts';
 import { painted } from '../shop-page.ts';
 import { expectAllBack, expectToSurvive, fault, galleryPage, MODES, pictures } from './gallery.ts';
 
@@ -26,7 +26,7 @@ test('what is baked comes back from its recipe, if the loss comes before any cop
   await expectAllBack(page, before, 'with no copies');
 });
 
-test('a 2D canvas that died with the GPU is whole when the app next draws on it', async () => {
+test.skipIf(ON_QT)('a 2D canvas that died with the GPU is whole when the app next draws on it', async () => {
   const page = await open(
     galleryPage("import { sources } from './ledger/scenes.js'; const modules = { sign: sources.sign };", 'revive'),
   );
