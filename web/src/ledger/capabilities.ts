@@ -1,7 +1,7 @@
 import { FLOATS, HALF_FLOATS } from './content/formats.ts';
 import type { Surface } from './content/surface.ts';
 import { GL, type Gl } from './gl.ts';
-import { Renderbuffer, TEXTURE_MAX_ANISOTROPY_EXT, Texture } from './objects/texture.ts';
+import { parameterOf, Renderbuffer, TEXTURE_MAX_ANISOTROPY_EXT, Texture } from './objects/texture.ts';
 
 const LIMITS = [
   'MAX_TEXTURE_SIZE',
@@ -87,13 +87,13 @@ export class Capabilities {
   private extensionFor({ store, internalFormat, transfer, drawn }: Surface): string | undefined {
     const target = drawn || store instanceof Renderbuffer;
     const parameters = store instanceof Texture ? store.parameters : {};
-    const filtered = parameters[GL.TEXTURE_MAG_FILTER] !== GL.NEAREST && store instanceof Texture;
+    const filtered = parameterOf(parameters, GL.TEXTURE_MAG_FILTER) !== GL.NEAREST && store instanceof Texture;
     const needs: Record<string, boolean> = {
       [FLOAT_TARGETS]: target && (transfer === FLOATS || (transfer === HALF_FLOATS && !this.halfFloatTargets)),
       [HALF_FLOAT_TARGETS]: target && transfer === HALF_FLOATS && !this.halfFloatTargets,
       EXT_float_blend: target && transfer === FLOATS,
       OES_texture_float_linear: filtered && (transfer === FLOATS || internalFormat === GL.RGB32F),
-      EXT_texture_filter_anisotropic: parameters[TEXTURE_MAX_ANISOTROPY_EXT] > 1,
+      EXT_texture_filter_anisotropic: parameterOf(parameters, TEXTURE_MAX_ANISOTROPY_EXT) > 1,
     };
     return [...this.gone].find((name) => needs[name] ?? this.extensions.get(name)?.constants.has(internalFormat));
   }

@@ -20,8 +20,8 @@ export function bufferCalls(mirror: Mirror): Calls {
     if (buffer === undefined || !(forIndices || BUFFER_TARGETS.includes(target))) return undefined;
     if (buffer) {
       const forCopying = target === GL.COPY_READ_BUFFER || target === GL.COPY_WRITE_BUFFER;
-      if (!buffer.bound) buffer.holdsIndices = forIndices;
-      else if (buffer.holdsIndices !== forIndices && !forCopying) return undefined;
+      if (!buffer.bound) buffer.target = target;
+      else if ((buffer.target === GL.ELEMENT_ARRAY_BUFFER) !== forIndices && !forCopying) return undefined;
       buffer.bound = true;
       // What `readPixels` put in a buffer matters only once it is used for something else.
       if (buffer.behind && target !== GL.PIXEL_PACK_BUFFER && !forCopying) mirror.copier.want(buffer);

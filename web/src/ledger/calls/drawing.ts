@@ -149,8 +149,7 @@ export function copyCalls(mirror: Mirror): Calls {
         texture.encodings[level] = encoding;
         allocate(mirror, texture, shape, emptyLevel(texture, [target], shape, ...encoding));
       }
-      const copy = defines ? [target, level, 0, 0, x, y, width, height] : args;
-      const call = (replay: Replay): unknown => invoke(replay.gl, defines ? 'copyTexSubImage2D' : method, copy);
+      const call = (replay: Replay): unknown => invoke(replay.gl, method, args);
       const recording = (): Recording =>
         again && {
           needs: readAllocations(),

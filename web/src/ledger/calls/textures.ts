@@ -33,17 +33,21 @@ type Upload = [
 ];
 
 export function textureBindingCalls(mirror: Mirror): Calls {
-  const setParameter = (owner: Texture | Sampler | null | undefined, name: number, value: number): void => {
-    if (owner && owner.parameters[name] !== value) owner.parameters = { ...owner.parameters, [name]: value };
-  };
-  const parameterCalls = ['i', 'f'].flatMap((type) => [
-    noted(mirror, `texParameter${type}`, (target: number, name: number, value: number) =>
-      setParameter(mirror.bindings.texture(target), name, value),
-    ),
-    noted(mirror, `samplerParameter${type}`, (handle: Handle<Sampler>, name: number, value: number) =>
-      setParameter(mirror.objects.usable(handle), name, value),
-    ),
-  ]);
+  const parameterCalls = (['i', 'f'] as const).flatMap((form) => {
+    const set = (owner: Texture | Sampler | null | undefined, name: number, value: number): void => {
+      const last = owner?.parameters[name];
+      if (owner && (last?.value !== value || last.form !== form))
+        owner.parameters = { ...owner.parameters, [name]: { value, form } };
+    };
+    return [
+      noted(mirror, `texParameter${form}`, (target: number, name: number, value: number) =>
+        set(mirror.bindings.texture(target), name, value),
+      ),
+      noted(mirror, `samplerParameter${form}`, (handle: Handle<Sampler>, name: number, value: number) =>
+        set(mirror.objects.usable(handle), name, value),
+      ),
+    ];
+  });
   return Object.assign(
     {
       activeTexture(unit: number): void {

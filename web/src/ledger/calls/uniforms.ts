@@ -1,25 +1,25 @@
 import { type Calls, invoke } from '../gl.ts';
 import type { Mirror } from '../mirror.ts';
-import type { Location, UniformKind } from '../objects/link.ts';
+import type { Location, UniformForm } from '../objects/link.ts';
 import { type Handle, RECORD, realOf } from '../objects/resource.ts';
 
 type At = Handle<Location> | null;
 type List = ArrayLike<number>;
 
-/** By the name of the vector form. */
-const KINDS: Record<string, UniformKind> = {};
+const FORMS: Record<string, UniformForm> = {};
 for (const width of [1, 2, 3, 4]) {
   for (const type of ['f', 'i', 'ui']) {
-    const method = `uniform${width}${type}v`;
-    KINDS[method] = { method, width, matrix: false };
+    const method = `uniform${width}${type}`;
+    FORMS[method] = { method, width, scalar: true };
+    FORMS[`${method}v`] = { method: `${method}v`, width };
   }
   for (const rows of width > 1 ? [2, 3, 4] : []) {
     const method = `uniformMatrix${width}${rows === width ? '' : `x${rows}`}fv`;
-    KINDS[method] = { method, width: width * rows, matrix: true };
+    FORMS[method] = { method, width: width * rows, transpose: false };
   }
 }
 
-const { uniform1fv, uniform1iv, uniform3fv, uniformMatrix3fv, uniformMatrix4fv } = KINDS;
+const { uniform1f, uniform1i, uniform3f, uniformMatrix3fv, uniformMatrix4fv } = FORMS;
 
 export function uniformCalls(mirror: Mirror): Calls {
   /** A location of any program but the one in use sets nothing. */
@@ -28,49 +28,36 @@ export function uniformCalls(mirror: Mirror): Calls {
     return location?.link === mirror.bindings.program?.link ? location : undefined;
   }
 
-  function note(handle: At, kind: UniformKind, data: List, skip = 0, count = 0): void {
+  function note(handle: At, form: UniformForm, data: List, skip = 0, count = 0): void {
     const location = inUse(handle);
     const length = count || data.length - skip;
-    if (!location || !(length > 0) || length % kind.width || skip + length > data.length) return;
-    const start = location.reserve(kind, length);
+    if (!location || !(length > 0) || length % form.width || skip + length > data.length) return;
+    const start = location.reserve(form, length);
     const { values } = location.uniform;
     for (let at = 0; at < length; at++) values[start + at] = data[skip + at];
   }
 
   /** The values of a uniform that has been set in this way already, and so has room for one element. */
-  function seenBefore(handle: At, kind: UniformKind): Float64Array | null {
+  function seenBefore(handle: At, form: UniformForm): Float64Array | null {
     const location = inUse(handle);
-    return location?.element === 0 && location.uniform.kind === kind ? location.uniform.values : null;
+    return location?.element === 0 && location.uniform.forms[0] === form ? location.uniform.values : null;
   }
 
-  function noteOne(handle: At, kind: UniformKind, value: number): void {
+  function noteOne(handle: At, form: UniformForm, value: number): void {
     const location = inUse(handle);
     if (!location) return;
-    const start = location.reserve(kind, 1);
+    const start = location.reserve(form, 1);
     location.uniform.values[start] = value;
   }
 
   const calls: Calls = {};
-  for (const kind of Object.values(KINDS)) {
-    const { method } = kind;
-    if (kind.matrix) {
-      const columns = Number(method['uniformMatrix'.length]);
-      calls[method] = (handle: At, ...args: [boolean, List, number?, number?]): void => {
-        invoke(mirror.gl, method, [realOf(handle), ...args]);
-        const [transpose, data, skip = 0, count] = args;
-        if (transpose) note(handle, kind, transposed(Array.from(data).slice(skip), columns, kind.width), 0, count);
-        else note(handle, kind, data, skip, count);
-      };
-      continue;
-    }
-    calls[method] = (handle: At, ...args: [List, number?, number?]): void => {
-      invoke(mirror.gl, method, [realOf(handle), ...args]);
-      note(handle, kind, ...args);
-    };
-    const scalar = method.slice(0, -1);
-    calls[scalar] = (handle: At, ...args: number[]): void => {
-      invoke(mirror.gl, scalar, [realOf(handle), ...args]);
-      note(handle, kind, args, 0, kind.width);
+  for (const form of Object.values(FORMS)) {
+    const transposed = { ...form, transpose: true };
+    calls[form.method] = (handle: At, ...args: never[]): void => {
+      invoke(mirror.gl, form.method, [realOf(handle), ...args]);
+      if (form.scalar) note(handle, form, args, 0, form.width);
+      else if (form.transpose === undefined) note(handle, form, args[0], args[1], args[2]);
+      else note(handle, args[0] ? transposed : form, args[1], args[2], args[3]);
     };
   }
 
@@ -101,7 +88,7 @@ export function uniformCalls(mirror: Mirror): Calls {
       mirror.gl.uniform3f(realOf(handle), x, y, z);
       const location = inUse(handle);
       if (!location) return;
-      const start = location.reserve(uniform3fv, 3);
+      const start = location.reserve(uniform3f, 3);
       const { values } = location.uniform;
       values[start] = x;
       values[start + 1] = y;
@@ -109,20 +96,11 @@ export function uniformCalls(mirror: Mirror): Calls {
     },
     uniform1f(handle: At, x: number): void {
       mirror.gl.uniform1f(realOf(handle), x);
-      noteOne(handle, uniform1fv, x);
+      noteOne(handle, uniform1f, x);
     },
     uniform1i(handle: At, x: number): void {
       mirror.gl.uniform1i(realOf(handle), x);
-      noteOne(handle, uniform1iv, x);
+      noteOne(handle, uniform1i, x);
     },
-  });
-}
-
-/** Row-major matrices as column-major ones. */
-function transposed(data: number[], columns: number, width: number): number[] {
-  const rows = width / columns;
-  return data.map((_, at) => {
-    const within = at % width;
-    return data[at - within + (within % rows) * columns + Math.floor(within / rows)];
   });
 }

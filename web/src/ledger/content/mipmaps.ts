@@ -1,7 +1,7 @@
 import { GL } from '../gl.ts';
 import type { Mirror } from '../mirror.ts';
 import { imageTarget } from '../objects/framebuffer.ts';
-import type { Texture } from '../objects/texture.ts';
+import { parameterOf, type Texture } from '../objects/texture.ts';
 import type { Replay } from '../replay.ts';
 import { allocate, type LevelShape, mipChain, textureWrite } from './storage.ts';
 import type { Surface } from './surface.ts';
@@ -27,7 +27,7 @@ export function emptyLevel(
 /** The surfaces that `generateMipmap` fills. On a mutable texture it allocates them too. */
 function levelsAbove(mirror: Mirror, texture: Texture, base: Surface[]): Surface[] {
   const [{ level, width, height, internalFormat }] = base;
-  const count = (texture.parameters[GL.TEXTURE_MAX_LEVEL] ?? Infinity) - level + 1;
+  const count = parameterOf(texture.parameters, GL.TEXTURE_MAX_LEVEL) - level + 1;
   const chain = mipChain(texture, { level, width, height, internalFormat, firstLayer: 0, layers: base.length }, count);
   return chain.slice(1).flatMap((shape) => {
     const present = texture.levels[shape.level] ?? [];
@@ -43,7 +43,7 @@ function levelsAbove(mirror: Mirror, texture: Texture, base: Surface[]): Surface
 export function noteMipmaps(mirror: Mirror, texture: Texture): boolean {
   const { frames, copier } = mirror;
   const { parameters } = texture;
-  const base = texture.levels[parameters[GL.TEXTURE_BASE_LEVEL] ?? 0];
+  const base = texture.levels[parameterOf(parameters, GL.TEXTURE_BASE_LEVEL)];
   if (!base?.length || !(texture.immutable || texture.encodings[base[0].level])) return false;
   frames.begin();
   const levels = levelsAbove(mirror, texture, base);

@@ -6,8 +6,8 @@ import { Resource } from './resource.ts';
 
 /** A buffer's bytes are always copied: an app may reuse or drop its array the moment the call returns. */
 export class Buffer extends Resource<WebGLBuffer> {
-  /** WebGL fixes at the first bind whether a buffer holds indices. */
-  holdsIndices = false;
+  /** Where it was first bound. That fixes whether it holds indices, and a driver may place it by that. */
+  target = 0;
   usage: number = GL.STATIC_DRAW;
   size = 0;
   /** The GPU has written what `kept` lacks. */
@@ -25,13 +25,9 @@ export class Buffer extends Resource<WebGLBuffer> {
     super('Buffer');
   }
 
-  private get target(): number {
-    return this.holdsIndices ? GL.ELEMENT_ARRAY_BUFFER : GL.COPY_WRITE_BUFFER;
-  }
-
   create(gl: Gl): WebGLBuffer {
     const real = gl.createBuffer();
-    if (this.bound) gl.bindBuffer(this.target, real);
+    if (this.bound) for (const bound of [real, null]) gl.bindBuffer(this.target, bound);
     return real;
   }
 
@@ -87,6 +83,7 @@ export class Buffer extends Resource<WebGLBuffer> {
         replay.gl.bindBuffer(target, replay.real(this));
         if (kept?.data) replay.gl.bufferData(target, kept.data, usage);
         else replay.gl.bufferData(target, size, usage);
+        replay.gl.bindBuffer(target, null);
       },
     });
     return [this.frozen];

@@ -76,7 +76,11 @@ export class Framebuffer extends Resource<WebGLFramebuffer> {
 
 /** Sets a wiring on the framebuffer that is bound to `target`, which must be new or the canvas. */
 export function applyWiring(replay: Replay, target: number, { attachments, drawBuffers, readBuffer }: Wiring): void {
-  for (const [point, attachment] of attachments ?? []) attach(replay, target, point, attachment);
+  const both = attachments?.get(GL.DEPTH_ATTACHMENT) === attachments?.get(GL.STENCIL_ATTACHMENT);
+  for (const [point, attachment] of attachments ?? []) {
+    if (both && point === GL.STENCIL_ATTACHMENT) continue;
+    attach(replay, target, both && point === GL.DEPTH_ATTACHMENT ? GL.DEPTH_STENCIL_ATTACHMENT : point, attachment);
+  }
   if (target !== GL.READ_FRAMEBUFFER) replay.gl.drawBuffers(drawBuffers);
   if (target !== GL.DRAW_FRAMEBUFFER) replay.gl.readBuffer(readBuffer);
 }

@@ -11,21 +11,38 @@ interface Stage {
   readonly source: string | null;
 }
 
-/** How a uniform's values are sent: the vector form of its setter, and the numbers in one element. */
-export interface UniformKind {
+/** The call by which a uniform was set. The validating decoder moves some samplers for `uniform1i` alone. */
+export interface UniformForm {
   readonly method: string;
+  /** The numbers in one element. */
   readonly width: number;
-  readonly matrix: boolean;
+  /** It takes one element, as separate arguments. */
+  readonly scalar?: boolean;
+  /** Set for a matrix. */
+  readonly transpose?: boolean;
 }
 
 const NO_VALUES = new Float64Array(0);
 
 /** The values of one uniform, all elements of an array together. What was never set is zero, as in GL. */
 export class Uniform {
-  kind: UniformKind | null = null;
+  /** By element. */
+  readonly forms: (UniformForm | undefined)[] = [];
   values = NO_VALUES;
 
   constructor(readonly name: string) {}
+
+  /** The fewest calls that set each element in the form that the app used for it. */
+  calls(): ProgramInputs['uniforms'] {
+    const { forms } = this;
+    return forms.flatMap((form, first) => {
+      if (!form || (!form.scalar && forms[first - 1] === form)) return [];
+      let end = first + 1;
+      while (!form.scalar && forms[end] === form) end++;
+      const values = this.values.slice(first * form.width, end * form.width);
+      return { name: first ? `${this.name}[${first}]` : this.name, form, values };
+    });
+  }
 }
 
 /** What `getUniformLocation` found: a uniform, from one of its elements on. */
@@ -39,10 +56,10 @@ export class Location {
   ) {}
 
   /** Makes room for `count` numbers, and says where in the uniform's values they start. */
-  reserve(kind: UniformKind, count: number): number {
+  reserve(form: UniformForm, count: number): number {
     const { uniform } = this;
-    const start = this.element * kind.width;
-    uniform.kind = kind;
+    const start = this.element * form.width;
+    for (let at = 0; at * form.width < count; at++) uniform.forms[this.element + at] = form;
     if (start + count > uniform.values.length) {
       const values = new Float64Array(start + count);
       values.set(uniform.values);
@@ -61,7 +78,7 @@ export interface SamplerUniform {
 
 /** The uniform values and block bindings of a program at one moment. */
 export interface ProgramInputs {
-  readonly uniforms: readonly { name: string; kind: UniformKind; values: Float64Array }[];
+  readonly uniforms: readonly { name: string; form: UniformForm; values: Float64Array }[];
   readonly blocks: ReadonlyMap<number, number>;
 }
 
@@ -150,17 +167,16 @@ export class Link {
   }
 
   inputs(): ProgramInputs {
-    const uniforms = [...this.uniforms.values()].flatMap(({ name, kind, values }) =>
-      kind ? [{ name, kind, values: values.slice() }] : [],
-    );
+    const uniforms = [...this.uniforms.values()].flatMap((uniform) => uniform.calls());
     return { uniforms, blocks: this.blocks };
   }
 
   /** Sets inputs on a program, which must be in use. */
   static applyInputs(gl: Gl, program: WebGLProgram, { uniforms, blocks }: ProgramInputs): void {
-    for (const { name, kind, values } of uniforms) {
+    for (const { name, form, values } of uniforms) {
       const location = gl.getUniformLocation(program, name);
-      invoke(gl, kind.method, kind.matrix ? [location, false, [...values]] : [location, [...values]]);
+      const args = form.scalar ? values : form.transpose === undefined ? [[...values]] : [form.transpose, [...values]];
+      invoke(gl, form.method, [location, ...args]);
     }
     for (const [block, binding] of blocks) gl.uniformBlockBinding(program, block, binding);
   }

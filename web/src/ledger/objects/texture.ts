@@ -5,7 +5,7 @@ import type { Replay } from '../replay.ts';
 import { Resource } from './resource.ts';
 
 /** Replaced, never changed, so that a recorded draw can hold it. */
-export type Parameters = Readonly<Record<number, number>>;
+export type Parameters = Readonly<Record<number, { readonly value: number; readonly form: 'i' | 'f' }>>;
 
 /** A texture unit has one slot for each of these. */
 export const TEXTURE_TARGETS: readonly number[] = [
@@ -21,7 +21,7 @@ export function isCubeFace(target: number): boolean {
 
 export const TEXTURE_MAX_ANISOTROPY_EXT = 0x84fe;
 
-const DEFAULT_PARAMETERS: Parameters = {
+const DEFAULT_PARAMETERS: Record<number, number> = {
   [GL.TEXTURE_BASE_LEVEL]: 0,
   [GL.TEXTURE_MAX_LEVEL]: 1000,
   [GL.TEXTURE_COMPARE_FUNC]: GL.LEQUAL,
@@ -37,11 +37,14 @@ const DEFAULT_PARAMETERS: Parameters = {
 };
 
 export function parameterOf(parameters: Parameters, name: number): number {
-  return parameters[name] ?? DEFAULT_PARAMETERS[name];
+  return parameters[name]?.value ?? DEFAULT_PARAMETERS[name];
 }
 
 function setParameters(gl: Gl, texture: Texture, parameters: Parameters): void {
-  for (const name in texture.parameters) gl.texParameterf(texture.target, +name, parameterOf(parameters, +name));
+  for (const name in texture.parameters) {
+    const { form } = parameters[name] ?? texture.parameters[name];
+    gl[`texParameter${form}`](texture.target, +name, parameterOf(parameters, +name));
+  }
 }
 
 /** An object that holds pixels: a texture or a renderbuffer. */
@@ -141,7 +144,7 @@ export class Sampler extends Resource<WebGLSampler> {
   }
 
   override configure(replay: Replay, parameters = this.parameters): void {
-    for (const name in parameters)
-      replay.gl.samplerParameterf(replay.real(this) as WebGLSampler, +name, parameters[name]);
+    for (const [name, { value, form }] of Object.entries(parameters))
+      replay.gl[`samplerParameter${form}`](replay.real(this) as WebGLSampler, +name, value);
   }
 }
