@@ -5,6 +5,7 @@ const LEDGER = `${SRC}ledger/`;
 const ENTRY = `${SRC}[^/]+$`;
 /** Highest first. The entries, which are the files at the top of web/src, stand above them all. */
 const LAYERS = ['testing', 'adapters', 'view', 'gpu', 'dom', 'recovery', 'ledger', 'generated'];
+const LEDGER_LAYERS = ['proxy', 'restore', 'readback', 'tracking', 'replay', 'state', 'memory', 'webgl'];
 
 /**
  * Rules that keep each folder under `root` from importing one that comes before it in `layers`.
@@ -20,8 +21,10 @@ function importsPointDown(root, layers) {
 
 /** @type {import('dependency-cruiser').IForbiddenRuleType[]} */
 const rules = [
-  { name: 'no-cycle', from: { pathNot: LEDGER }, to: { circular: true } },
+  { name: 'no-cycle', from: {}, to: { circular: true } },
   ...importsPointDown(SRC, LAYERS),
+  ...importsPointDown(LEDGER, LEDGER_LAYERS),
+  { name: 'ledger-folder-has-no-layer', from: {}, to: { path: `${LEDGER}(?!(${LEDGER_LAYERS.join('|')})/)[^/]+/` } },
   { name: 'entry-is-imported', from: {}, to: { path: ENTRY } },
   { name: 'folder-has-no-layer', from: {}, to: { pathNot: [ENTRY, ...LAYERS.map((layer) => `${SRC}${layer}/`)] } },
   {

@@ -31,9 +31,7 @@ export class LedgerContext {
     manager.listener = { inPlace, handlesLoss, contextLost: () => host.contextLost('context-lost') };
     this.#unadopt = ledger.adopt({
       drawn: () => this.#frameDrawn(),
-      withheld: () => host.withheld(),
-      stale: () => host.invalidate(),
-      spoiled: (why) => host.reportError(new RecoveryError('ledger-doubt', why, { keepScene: true })),
+      needsRestore: (why) => host.reportError(new RecoveryError('ledger-doubt', why, { keepScene: true })),
     });
   }
 
@@ -56,7 +54,7 @@ export class LedgerContext {
 
   /** Throws if a frame used a resource that did not come back. */
   assertComplete(): void {
-    const missing = restored.has(this.ledger) && this.ledger.doubt;
+    const missing = restored.has(this.ledger) && this.ledger.lostContent;
     if (missing) throw this.#options.restoreError('ledger-doubt', missing);
   }
 

@@ -15,8 +15,7 @@ interface GuardRegistry {
   readonly contexts: WeakMap<HTMLCanvasElement, GuardedContext>;
   /** Canvases whose contexts the runtime takes itself. */
   readonly excluded: WeakSet<HTMLCanvasElement>;
-  /** Set by the bundle that installs the guard, whose ledgers these are. */
-  installed?: { setBudget(bytes: number): void };
+  installed?: boolean;
 }
 
 export const guardRegistry = pageGlobal<GuardRegistry>('guard', () => ({

@@ -1,4 +1,4 @@
-import { Ledger, setBudget } from '../ledger/index.ts';
+import { Ledger } from '../ledger/index.ts';
 import { guardRegistry } from './guard-registry.ts';
 import { contextOptions } from './webgl.ts';
 
@@ -9,7 +9,7 @@ import { contextOptions } from './webgl.ts';
 export function installGuard(onContext?: (canvas: HTMLCanvasElement, context: unknown) => void): void {
   const registry = guardRegistry();
   if (registry.installed) return;
-  registry.installed = { setBudget };
+  registry.installed = true;
   const { prototype } = HTMLCanvasElement;
   // A proxy keeps the native name and length.
   prototype.getContext = new Proxy(prototype.getContext, {

@@ -1,6 +1,6 @@
 // All that the rest of the runtime may use of the ledger.
-export { setBudget } from './budget.ts';
-export { RestoreError } from './errors.ts';
 export { Ledger } from './ledger.ts';
-export { keptBitmap } from './sources/bitmaps.ts';
-export { loadedArrays, loadedFiles, Origin, type Remote } from './sources/files.ts';
+export { retainedBitmap } from './memory/bitmaps.ts';
+export { setBudget } from './memory/budget.ts';
+export { loadedArrays, loadedFiles, Origin, type Remote } from './memory/origin.ts';
+export { RestoreError } from './webgl/restore-error.ts';

@@ -67,8 +67,6 @@ export interface AdapterHost {
   /** Says which step of the fallback chain the view is on, and why. Undefined is the top. */
   setFallback(quality: Quality | undefined, cause?: Cause, detail?: string): void;
   frameDrawn(): void;
-  /** The frame of this task must not be seen. */
-  withheld(): void;
   invalidate(): void;
   drawNow(): void;
   /** Saves the visual state, then calls `adapter.discard`. */

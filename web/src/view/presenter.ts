@@ -35,7 +35,6 @@ export class Presenter {
   readonly #snapshots: SnapshotScheduler;
   /** From READY until the next outage. */
   #live = false;
-  #withheld = false;
   #disposed = false;
   #onFrame: (() => void) | undefined;
   frames = 0;
@@ -114,15 +113,14 @@ export class Presenter {
     // After an outage there is a poster, and copying this frame for the next one would only delay it.
     const secondFrameWillDo = this.posterAttempted && this.#adapter.draw;
     this.#live = this.wasEverLive = true;
-    if (this.#withheld) this.#canvases.showPoster();
-    else if (!secondFrameWillDo) this.#snapshots.frameDrawn();
+    if (!secondFrameWillDo) this.#snapshots.frameDrawn();
     this.followVisibility();
     // The ledger learns from a second frame which targets are drawn anew each time.
     this.#adapter.invalidate?.();
   }
 
   stop(): void {
-    this.#live = this.#withheld = false;
+    this.#live = false;
     this.#onFrame = undefined;
     this.loop.stop();
     this.#snapshots.stop();
@@ -141,15 +139,7 @@ export class Presenter {
     this.frames++;
     this.#onFrame?.();
     this.#onFrame = undefined;
-    if (this.#withheld && this.#live) this.#canvases.hidePoster();
-    this.#withheld = false;
     if (this.#live) this.#snapshots.frameDrawn();
-  }
-
-  /** Shows the poster until the next frame that counts as drawn. */
-  withhold(): void {
-    if (this.#live && !this.#withheld) this.#canvases.showPoster();
-    this.#withheld = true;
   }
 
   invalidate(): void {
@@ -172,6 +162,6 @@ export class Presenter {
       return;
     }
     if (!this.#adapter.skippedFrame) this.frameDrawn();
-    else if (this.#onFrame || this.#withheld) this.loop.invalidate();
+    else if (this.#onFrame) this.loop.invalidate();
   }
 }

@@ -198,7 +198,6 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       recordStep: (step) => this.#driver.recordStep(step),
       setFallback: (...args) => this.#setFallback(...args),
       frameDrawn: () => this.frameDrawn(),
-      withheld: () => this.#presenter.withhold(),
       invalidate: () => this.invalidate(),
       drawNow: () => this.#presenter.loop.drawNow(),
       discardScene: () => this.#driver.discardScene(),

@@ -3,6 +3,7 @@ import { PNG } from 'pngjs';
 import { describe, expect, test } from 'vitest';
 import { difference } from '../../../desktop/src/pictures.ts';
 import { expectSamePicture, useBrowser } from '../harness.ts';
+import { painted } from '../shop-page.ts';
 
 const open = useBrowser();
 const SIDE = 256;
@@ -30,7 +31,7 @@ async function model(extension, tint) {
   return { '/square.gltf': JSON.stringify(json), ...Object.fromEntries(files) };
 }
 
-async function shown(extension, files, budgetBytes, otherScene = '') {
+async function shown(extension, files, budgetBytes, { otherScene = '', closesImages = true } = {}) {
   const page = await open({
     files,
     script: `import * as THREE from 'three';
@@ -47,7 +48,8 @@ async function shown(extension, files, budgetBytes, otherScene = '') {
           builds++;
           ${otherScene}
           const { scene } = await assets.gltf(new GLTFLoader(), '/square.${extension}');
-          globalThis.material = scene.getObjectByName('square').material;
+          globalThis.map = scene.getObjectByName('square').material.emissiveMap;
+          if (${closesImages}) map.onUpdate = () => map.image.close();
           return { scene, camera: new THREE.PerspectiveCamera(50, 4 / 3).translateZ(3) };
         },
       });
@@ -63,11 +65,11 @@ async function shown(extension, files, budgetBytes, otherScene = '') {
 }
 
 test.each([
-  ['the default budget keeps the decoded image', undefined, DECODED],
-  ['a tight budget keeps only the file', DECODED / 2, 2000],
-])('%s, and needs no network', async (_, budget, atLeast) => {
+  ['the default budget keeps the decoded image', undefined, DECODED, false],
+  ['of an image that the app has closed, only the file is kept', DECODED / 2, 2000, true],
+])('%s, and needs no network', async (_, budget, atLeast, closesImages) => {
   const files = await model('glb', 200);
-  const { page, lose, before } = await shown('glb', files, budget);
+  const { page, lose, before } = await shown('glb', files, budget, { closesImages });
   const bytes = await page.run('inspected.ledgerBytes');
   expect(bytes).toBeGreaterThan(atLeast);
   expect(bytes).toBeLessThanOrEqual(budget ?? Infinity);
@@ -77,23 +79,33 @@ test.each([
   expect(await page.run('[view.state, builds]')).toEqual(['READY', 1]);
 });
 
+test("past the budget, the app's own images are left as they are", async () => {
+  const { page, before } = await shown('glb', await model('glb', 200), 0, { closesImages: false });
+  const red = await page.run(`{
+    const pen = new OffscreenCanvas(1, 1).getContext('2d');
+    pen.drawImage(map.image, 0, 0);
+    pen.getImageData(0, 0, 1, 1).data[0];
+  }`);
+  expect(red).toBe(200);
+  await page.run('map.dispose(), view.invalidate()');
+  await painted(page);
+  expectSamePicture(await page.livePicture(), before);
+});
+
 test('what comes from assets.bytes is dropped too, unless the app has changed it', async () => {
   const pattern = (step) =>
     Buffer.from(
       Array.from({ length: DECODED }, (_, at) => (at % 4 === 3 ? 255 : ((at >> 14) * step * (1 + (at % 4))) % 256)),
     );
   const files = { '/a.raw': pattern(17), '/b.raw': pattern(29), '/c.png': (await model('gltf', 90))['/skin.png'] };
-  const { page, lose, before } = await shown(
-    '',
-    files,
-    0,
-    `
+  const { page, lose, before } = await shown('', files, 0, {
+    otherScene: `
     const [a, b, c] = await Promise.all(['/a.raw', '/b.raw', '/c.png'].map((url) => assets.bytes(url)));
     new Uint8Array(b).reverse();
     const maps = [a, b].map((bytes) => new THREE.DataTexture(new Uint8Array(bytes), ${SIDE}, ${SIDE}));
     maps.push(new THREE.Texture(await createImageBitmap(new Blob([c]))));
-    return boards(...maps.map((map) => Object.assign(map, { needsUpdate: true })));`,
-  );
+    return boards(...maps.map((map) => Object.assign(map, { needsUpdate: true, onUpdate: () => map.image.close?.() })));`,
+  });
   expect(Math.round((await page.run<number>('inspected.ledgerBytes')) / DECODED)).toBe(1);
   await lose();
   expectSamePicture(await page.livePicture(), before);
@@ -120,13 +132,6 @@ describe.each(['glb', 'gltf'])('past the budget, a .%s', (extension) => {
     await page.until("view.state === 'READY'");
     expectSamePicture(await page.livePicture(), before);
     expect(await page.run('[builds, inspected.ledgerBytes < 2000]')).toEqual([1, true]);
-
-    // A second texture on the dropped image makes three.js upload it again.
-    await page.run(`material.emissiveMap = Object.assign(material.emissiveMap.clone(), { anisotropy: 2, needsUpdate: true }),
-      view.invalidate()`);
-    await expect
-      .poll(async () => difference(await page.livePicture(), before), { timeout: 20_000 })
-      .toBeLessThan(0.001);
 
     Object.assign(files, await model(extension, 20));
     await lose();

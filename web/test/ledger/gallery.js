@@ -9,22 +9,22 @@ const nextFrame = () => new Promise(requestAnimationFrame);
 const inspected = [];
 globalThis[Symbol.for('scenerevive.inspector')] = { register: (view) => inspected.push(view), injected: () => true };
 
-function underRevive(container, module, exhibit) {
+function underRevive(container, module, item) {
   const build = async (given) => {
-    exhibit.builds++;
-    exhibit.parts = { ...(await module.default(given)), renderer: given.renderer };
-    return exhibit.parts;
+    item.builds++;
+    item.parts = { ...(await module.default(given)), renderer: given.renderer };
+    return item.parts;
   };
   return revive({ container, createRenderer: module.createRenderer ?? defaultRenderer, build });
 }
 
-async function underAttach(container, module, exhibit) {
+async function underAttach(container, module, item) {
   const canvas = container.appendChild(document.createElement('canvas'));
   const renderer = (module.createRenderer ?? defaultRenderer)({ canvas, quality: 'full' });
   renderer.setSize(container.clientWidth, container.clientHeight);
-  exhibit.builds++;
+  item.builds++;
   const parts = await module.default({ renderer, quality: 'full', signal: new AbortController().signal });
-  exhibit.parts = { ...parts, renderer };
+  item.parts = { ...parts, renderer };
   const view = attach(renderer, { scene: parts.scene, camera: parts.camera });
   renderer.setAnimationLoop((time) =>
     parts.render ? parts.render(renderer, time) : renderer.render(parts.scene, parts.camera),
@@ -33,36 +33,36 @@ async function underAttach(container, module, exhibit) {
 }
 
 export async function showAll(modules, mode) {
-  const exhibits = [];
+  const items = [];
   for (const [name, module] of Object.entries(modules)) {
     const container = Object.assign(document.createElement('div'), { id: name });
     container.style.cssText = 'width:320px;height:240px;float:left';
     document.body.append(container);
-    const exhibit = { name, module, builds: 0, trail: [] };
-    exhibit.view = await (mode === 'revive' ? underRevive : underAttach)(container, module, exhibit);
-    inspected.at(-1).observe(({ state, cause, detail }) => exhibit.trail.push([state, cause, detail].join(' ').trim()));
-    await exhibit.view.ready;
-    exhibits.push(exhibit);
+    const item = { name, module, builds: 0, trail: [] };
+    item.view = await (mode === 'revive' ? underRevive : underAttach)(container, module, item);
+    inspected.at(-1).observe(({ state, cause, detail }) => item.trail.push([state, cause, detail].join(' ').trim()));
+    await item.view.ready;
+    items.push(item);
   }
   await nextFrame();
-  for (const { module, parts } of exhibits) await module.act?.(parts);
+  for (const { module, parts } of items) await module.act?.(parts);
   for (const _ of [1, 2]) await nextFrame();
-  globalThis.trail = { toString: () => exhibits.map(({ name, trail }) => `\n${name}: ${trail.join(', ')}`).join('') };
+  globalThis.trail = { toString: () => items.map(({ name, trail }) => `\n${name}: ${trail.join(', ')}`).join('') };
   globalThis.gallery = {
-    exhibits,
+    items,
     settled: () => inspected.every((view) => view.settled),
-    epochs: () => exhibits.map(({ view }) => view.epoch),
+    epochs: () => items.map(({ view }) => view.epoch),
     backAfter: (epochs) =>
-      exhibits.every(({ view }, at) => view.epoch > epochs[at] && ['READY', 'FAILED'].includes(view.state)),
+      items.every(({ view }, at) => view.epoch > epochs[at] && ['READY', 'FAILED'].includes(view.state)),
     lose() {
-      for (const { parts } of exhibits) parts.renderer.getContext().getExtension('WEBGL_lose_context').loseContext();
+      for (const { parts } of items) parts.renderer.getContext().getExtension('WEBGL_lose_context').loseContext();
     },
     async moveCameras() {
-      for (const { parts } of exhibits) parts.camera.position.x += 0.4;
+      for (const { parts } of items) parts.camera.position.x += 0.4;
       for (const _ of [1, 2]) await nextFrame();
     },
     summary: () =>
-      exhibits.map(({ name, view, builds, parts }) => ({
+      items.map(({ name, view, builds, parts }) => ({
         name,
         state: view.state,
         builds,

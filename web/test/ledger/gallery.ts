@@ -23,7 +23,7 @@ export function galleryPage(modules, mode, spec: Partial<PageSpec> = {}): PageSp
 
 /** One live picture for each view. */
 export async function pictures(test: TestPage) {
-  const names = await test.run<string[]>('gallery.exhibits.map(({ name }) => name)');
+  const names = await test.run<string[]>('gallery.items.map(({ name }) => name)');
   await test.run("document.body.style.height = '100vh'");
   const all = PNG.sync.read(await test.livePicture('body'));
   return names.map((name, at) => {

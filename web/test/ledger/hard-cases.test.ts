@@ -12,7 +12,7 @@ async function scene(body, mode, spec = {}) {
     const modules = { only: { default({ renderer, quality }) { ${body} } } };`;
   const page = await open(galleryPage(modules, mode, spec));
   await page.until('globalThis.gallery?.settled()');
-  await page.run('globalThis.only = gallery.exhibits[0], 0');
+  await page.run('globalThis.only = gallery.items[0], 0');
   return page;
 }
 
@@ -113,7 +113,7 @@ describe('a poorer context', () => {
 
 test('memory stays bounded while a scene changes in every frame, and copies are made only now and then', async () => {
   const page = await open({
-    script: `import { Ledger } from '../src/ledger/ledger.ts';
+    script: `import { Ledger } from '../src/ledger/index.ts';
       const real = document.createElement('canvas').getContext('webgl2');
       const ledger = new Ledger(real);
       const { gl } = ledger;

@@ -1,5 +1,5 @@
 // Makes the same random, valid calls on a plain context and on a ledger's, and loses only the ledger's.
-import { Ledger } from '../../src/ledger/ledger.ts';
+import { Ledger } from '../../src/ledger/index.ts';
 
 const GL = WebGL2RenderingContext;
 const SIDE = 16;
@@ -37,7 +37,7 @@ const TEXTURES = [
 const CORNERS = new Float32Array([-1, -1, 3, -1, -1, 3, 3, 3]);
 const UNITS = { [GL.TEXTURE_2D]: 1, [GL.TEXTURE_2D_ARRAY]: 2, [GL.TEXTURE_CUBE_MAP]: 3 };
 
-class Dice {
+class Random {
   constructor(seed) {
     this.state = seed * 2654435761 + 1;
   }
@@ -51,7 +51,7 @@ class Dice {
 }
 
 /** An app that does whatever its seed says. Two with one seed make the same calls. */
-class App extends Dice {
+class App extends Random {
   constructor(gl, seed) {
     super(seed);
     this.gl = gl;
@@ -402,7 +402,7 @@ export async function run(seed, steps) {
   const ledger = new Ledger(context());
   ledger.adopt({});
   const [plain, guarded] = [context(), ledger.gl].map((gl) => new App(gl, seed));
-  const dice = new Dice(seed + 1e6);
+  const faults = new Random(seed + 1e6);
   const both = (count) => {
     for (let step = 0; step < count; step++) for (const app of [plain, guarded]) app.step();
   };
@@ -410,21 +410,21 @@ export async function run(seed, steps) {
   for (let done = 0; done < steps; done += 10) {
     both(10);
     await sleep(0);
-    if (dice.random() < 0.12) while (!ledger.settled) await sleep(20);
-    if (dice.random() > 0.2 && done + 10 < steps) continue;
+    if (faults.random() < 0.12) while (!ledger.settled) await sleep(20);
+    if (faults.random() > 0.2 && done + 10 < steps) continue;
     losses++;
     // Calls go on before the loss is known, and after.
     lose(ledger.real);
-    both(dice.below(6));
+    both(faults.below(6));
     await sleep(0);
     ledger.suspend();
-    both(dice.below(6));
+    both(faults.below(6));
     await sleep(0);
     await ledger.restore(context(), new AbortController().signal);
   }
   const states = [plain, guarded].map((app) => app.describe());
   const [expected, actual] = [plain, guarded].map((app) => app.show());
-  const { doubt } = ledger;
+  const { lostContent } = ledger;
   const wrong = expected.flatMap((pixels, texture) =>
     pixels.some((byte, at) => byte !== actual[texture][at]) ? [texture] : [],
   );
@@ -434,7 +434,7 @@ export async function run(seed, steps) {
   return {
     seed,
     losses,
-    doubt,
+    lostContent,
     wrong,
     errors,
     states,

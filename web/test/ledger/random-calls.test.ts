@@ -10,15 +10,15 @@ test('random calls give the same state and pixels on a plain context and on one 
 }, async () => {
   const page = await open({ script: "import { run } from './ledger/random-calls.js'; globalThis.run = run;" });
   await page.until('globalThis.run');
-  const doubts = [];
+  const reported = [];
   for (let seed = 1; seed <= SEEDS; seed++) {
-    const { doubt, wrong, errors, states, colours } = await page.run(`run(${seed}, ${STEPS})`);
+    const { lostContent, wrong, errors, states, colours } = await page.run(`run(${seed}, ${STEPS})`);
     expect(colours, `seed ${seed} drew nothing`).toBeGreaterThan(50);
     expect.soft(states[1], `seed ${seed}`).toEqual(states[0]);
     expect.soft([states[0].error, ...errors], `seed ${seed}: ${page.warnings.slice(-3)}`).toEqual([0, 0, 0]);
-    // The ledger may say that it cannot vouch for a picture. It may never be wrong and say nothing.
-    if (doubt) doubts.push(`seed ${seed}: ${doubt}`);
+    // The ledger may say that content was lost. It may never be wrong and say nothing.
+    if (lostContent) reported.push(`seed ${seed}: ${lostContent}`);
     else expect.soft(wrong, `textures that differ with seed ${seed}`).toEqual([]);
   }
-  expect(doubts.length, doubts.join('; ')).toBeLessThanOrEqual(SEEDS / 5);
+  expect(reported.length, reported.join('; ')).toBeLessThanOrEqual(SEEDS / 5);
 });

@@ -31,7 +31,7 @@ test.skipIf(ON_QT)('a 2D canvas that died with the GPU is whole when the app nex
     galleryPage("import { sources } from './ledger/scenes.js'; const modules = { sign: sources.sign };", 'revive'),
   );
   const mark = async () => {
-    await page.run('gallery.exhibits[0].parts.scene.userData.mark()');
+    await page.run('gallery.items[0].parts.scene.userData.mark()');
     await painted(page);
   };
   await page.until('globalThis.gallery');
@@ -40,7 +40,7 @@ test.skipIf(ON_QT)('a 2D canvas that died with the GPU is whole when the app nex
   await fault(page, 'gpu-crash');
   await mark();
   await expectAllBack(page, before, 'after an upload at once');
-  await page.until('gallery.exhibits[0].parts.scene.userData.givenBack');
+  await page.until('gallery.items[0].parts.scene.userData.givenBack');
   await mark();
   await expectAllBack(page, before, 'after an upload from the canvas that the browser gave back');
 });

@@ -1,6 +1,6 @@
 import type { Texture } from 'three';
 import type { GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { keptBitmap, loadedArrays, loadedFiles, Origin, type Remote } from '../../ledger/index.ts';
+import { loadedArrays, loadedFiles, Origin, type Remote, retainedBitmap } from '../../ledger/index.ts';
 import { download, type File, type Place, Rereader } from './downloads.ts';
 
 /** Loads files so that, past the page's budget, what the ledger keeps of them can be dropped and read again. */
@@ -37,7 +37,7 @@ async function markContents(
     const { extensions, source } = textures[index];
     const image = images[(extensions?.EXT_texture_webp ?? extensions?.EXT_texture_avif)?.source ?? source];
     const place = image.uri === undefined ? placeOfView(image.bufferView) : { url: resolve(image.uri) };
-    keptBitmap(bitmap).origin = new Origin(rereader.remoteAt(place), true);
+    retainedBitmap(bitmap).origin = new Origin(rereader.remoteAt(place), true);
   }
   for (const index of new Set<number | undefined>(accessors.map((it: { bufferView?: number }) => it.bufferView))) {
     // A compressed view is not in the file as it is uploaded.

@@ -1,6 +1,7 @@
 import type { WebGLRenderer } from 'three';
 import type { Resources } from '../../generated/wire.ts';
 import { type GuardedContext, guardRegistry } from '../../gpu/guard-registry.ts';
+import { setBudget } from '../../ledger/index.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
 import { RecoveryError } from '../../recovery/recovery-error.ts';
 import type { AdapterHost } from '../../view/adapter.ts';
@@ -15,14 +16,13 @@ import type { AttachOptions, ThreeView } from './types.ts';
 export function attach(renderer: WebGLRenderer, options: AttachOptions): ThreeView {
   if (!renderer?.domElement) throw new TypeError('SceneRevive: attach needs a WebGLRenderer');
   checkParts(options, 'attach needs');
-  const { contexts, installed } = guardRegistry();
-  const context = contexts.get(renderer.domElement);
+  const context = guardRegistry().contexts.get(renderer.domElement);
   if (context?.ledger.gl !== renderer.getContext()) {
     throw new Error("SceneRevive: attach needs `import 'scenerevive/guard'` before the WebGL 2 renderer is made");
   }
   page().watcher?.stop(renderer.domElement);
   if (hasView(context)) throw new Error('SceneRevive: this renderer is attached already; dispose of its view');
-  if (options.budgetBytes !== undefined) installed?.setBudget(options.budgetBytes);
+  if (options.budgetBytes !== undefined) setBudget(options.budgetBytes);
   const controller = new ViewController({
     ...options,
     canvases: managerOf(context).canvases,

@@ -1,4 +1,4 @@
-// Loads a file, and reads stretches of it again.
+// Loads a file, and reads ranges of it again.
 
 import type { Remote } from '../../ledger/index.ts';
 import { RestoreError } from '../../ledger/index.ts';
@@ -8,7 +8,7 @@ export interface File {
   readonly etag: string | null;
 }
 
-/** A whole file, or a stretch of one. */
+/** A whole file, or a range of one. */
 export interface Place {
   readonly url: string;
   /** As it was at the load, if that was ours. */
@@ -39,8 +39,8 @@ export function download(url: string, init: RequestInit): Promise<File> {
   return request(url, init, async (response, etag) => ({ bytes: await response.arrayBuffer(), etag }));
 }
 
-/** A stretch that someone waits for. */
-interface Order {
+/** A range that someone waits for. */
+interface RangeRequest {
   readonly start: number;
   readonly end: number;
   readonly etag: Place['etag'];
@@ -49,7 +49,7 @@ interface Order {
   reject(error: unknown): void;
 }
 
-function fill({ pieces, resolve }: Order): void {
+function fill({ pieces, resolve }: RangeRequest): void {
   const bytes = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
   let at = 0;
   for (const piece of pieces.splice(0)) {
@@ -59,29 +59,29 @@ function fill({ pieces, resolve }: Order): void {
   resolve(bytes);
 }
 
-/** Fills each order as its bytes pass, keeps no others, and hangs up after the last. */
-async function pump(body: ReadableStream<Uint8Array> | null, orders: Order[]): Promise<void> {
+/** Fills each range as its bytes pass, keeps no others, and hangs up after the last. */
+async function readRanges(body: ReadableStream<Uint8Array> | null, ranges: RangeRequest[]): Promise<void> {
   const reader = body?.getReader();
-  const ahead = orders.toSorted((a, b) => b.start - a.start);
-  const open = new Set<Order>();
+  const ahead = ranges.toSorted((a, b) => b.start - a.start);
+  const open = new Set<RangeRequest>();
   for (let at = 0; ahead.length + open.size > 0; ) {
     const chunk = (await reader?.read())?.value;
     if (!chunk) break;
     const next = at + chunk.length;
-    while (ahead.length && ahead[ahead.length - 1].start < next) open.add(ahead.pop() as Order);
-    for (const order of open) {
-      order.pieces.push(chunk.subarray(Math.max(0, order.start - at), order.end - at));
-      if (order.end <= next && open.delete(order)) fill(order);
+    while (ahead.length && ahead[ahead.length - 1].start < next) open.add(ahead.pop() as RangeRequest);
+    for (const range of open) {
+      range.pieces.push(chunk.subarray(Math.max(0, range.start - at), range.end - at));
+      if (range.end <= next && open.delete(range)) fill(range);
     }
     at = next;
   }
-  for (const order of [...open, ...ahead]) fill(order);
+  for (const range of [...open, ...ahead]) fill(range);
   await reader?.cancel();
 }
 
-/** Reads a file again, once for all the stretches that are asked for together. */
+/** Reads a file again, once for all the ranges that are asked for together. */
 export class Rereader {
-  private readonly pending = new WeakMap<AbortSignal, Map<string, Order[]>>();
+  private readonly pending = new WeakMap<AbortSignal, Map<string, RangeRequest[]>>();
 
   constructor(private readonly init: RequestInit) {}
 
@@ -89,30 +89,30 @@ export class Rereader {
     return {
       name: url.startsWith('data:') ? 'embedded data' : url,
       offset: start,
-      stretch: (offset, length) => this.remoteAt({ url, etag, start: start + offset, end: start + offset + length }),
+      range: (offset, length) => this.remoteAt({ url, etag, start: start + offset, end: start + offset + length }),
       read: (signal) =>
         new Promise((resolve, reject) =>
-          this.ordersFor(url, signal).push({ start, end, etag, pieces: [], resolve, reject }),
+          this.requestsFor(url, signal).push({ start, end, etag, pieces: [], resolve, reject }),
         ),
     };
   }
 
-  private ordersFor(url: string, signal: AbortSignal): Order[] {
-    const files = this.pending.get(signal) ?? new Map<string, Order[]>();
+  private requestsFor(url: string, signal: AbortSignal): RangeRequest[] {
+    const files = this.pending.get(signal) ?? new Map<string, RangeRequest[]>();
     const known = files.get(url);
     if (known) return known;
-    const orders: Order[] = [];
-    const close = (): unknown => files.get(url) === orders && files.delete(url);
-    this.pending.set(signal, files.set(url, orders));
+    const ranges: RangeRequest[] = [];
+    const close = (): unknown => files.get(url) === ranges && files.delete(url);
+    this.pending.set(signal, files.set(url, ranges));
     request(url, { ...this.init, signal }, async ({ body }, etag) => {
       close();
-      if (!etag || orders.every((order) => !order.etag || order.etag === etag)) return pump(body, orders);
+      if (!etag || ranges.every((range) => !range.etag || range.etag === etag)) return readRanges(body, ranges);
       await body?.cancel();
       throw new RestoreError('asset-changed', `${url} has changed`);
     }).catch((error) => {
       close();
-      for (const order of orders) order.reject(error);
+      for (const range of ranges) range.reject(error);
     });
-    return orders;
+    return ranges;
   }
 }

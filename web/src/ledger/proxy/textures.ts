@@ -1,0 +1,56 @@
+import { INDEX_MAX } from '../state/bindings.ts';
+import { type Handle, realOf } from '../state/resource.ts';
+import type { Sampler, Texture } from '../state/texture.ts';
+import { GL } from '../webgl/gl.ts';
+import type { Methods } from './forwarder.ts';
+import type { Uses } from './parts.ts';
+
+export function textureMethods({
+  context,
+  state,
+  frames,
+  pending,
+  noted,
+}: Uses<'context' | 'state' | 'frames' | 'pending' | 'noted'>): Methods {
+  const parameterMethods = (['i', 'f'] as const).flatMap((form) => {
+    const set = (owner: Texture | Sampler | null | undefined, name: number, value: number): void => {
+      const last = owner?.parameters[name];
+      if (owner && (last?.value !== value || last.form !== form))
+        owner.parameters = { ...owner.parameters, [name]: { value, form } };
+    };
+    return [
+      noted(`texParameter${form}`, (target: number, name: number, value: number) =>
+        set(state.bindings.texture(target), name, value),
+      ),
+      noted(`samplerParameter${form}`, (handle: Handle<Sampler>, name: number, value: number) =>
+        set(state.objects.usable(handle), name, value),
+      ),
+    ];
+  });
+  return Object.assign(
+    {
+      activeTexture(unit: number): void {
+        context.gl.activeTexture(unit);
+        if (unit >= GL.TEXTURE0 && unit < GL.TEXTURE0 + INDEX_MAX) state.bindings.activeUnit = unit - GL.TEXTURE0;
+      },
+      bindTexture(target: number, handle: Handle<Texture> | null): void {
+        context.gl.bindTexture(target, realOf(handle));
+        const { bindings } = state;
+        const texture = state.objects.usable(handle);
+        const slot = bindings.textureSlot(target);
+        if (texture === undefined || slot < 0 || (texture?.bound && texture.target !== target)) return;
+        bindings.textures[slot] = texture;
+        if (!texture) return;
+        texture.bound = true;
+        texture.target = target;
+        texture.boundFrame = frames.frame;
+        if (texture.pending) pending.flush(texture);
+      },
+    },
+    noted('bindSampler', (unit: number, handle: Handle<Sampler> | null) => {
+      const sampler = state.objects.usable(handle);
+      if (sampler !== undefined && unit >= 0 && unit < INDEX_MAX) state.bindings.samplers[unit] = sampler;
+    }),
+    ...parameterMethods,
+  );
+}

@@ -1,0 +1,51 @@
+import type { Link } from '../state/program.ts';
+import { GL, type Gl } from '../webgl/gl.ts';
+import { linkInto } from './programs.ts';
+
+/** While contexts are refused, a frame loop that keeps asking must not make a canvas at every call. */
+const ASK_AGAIN_MS = 1000;
+
+/**
+ * A tiny context that answers the engine's questions in an outage, such as which uniforms a new program has. It is
+ * made only when such a question comes, and never drawn on.
+ */
+export class QueryContext {
+  private gl: Gl | null = null;
+  private askedAt = -Infinity;
+  private programs = new WeakMap<Link, WebGLProgram>();
+
+  /** `extensions` are those that the engine has switched on, by name. */
+  constructor(
+    private readonly attributes: WebGLContextAttributes | null,
+    private readonly extensions: ReadonlyMap<string, unknown>,
+  ) {}
+
+  open(): Gl | null {
+    if (this.gl?.isContextLost()) this.release();
+    if (!this.gl && performance.now() - this.askedAt > ASK_AGAIN_MS) {
+      this.gl = new OffscreenCanvas(1, 1).getContext('webgl2', this.attributes);
+      if (!this.gl) this.askedAt = performance.now();
+    }
+    for (const name of this.extensions.keys()) this.gl?.getExtension(name);
+    return this.gl;
+  }
+
+  program(link: Link): [Gl, WebGLProgram] | null {
+    const gl = this.open();
+    if (!gl) return null;
+    let program = this.programs.get(link);
+    if (!program) {
+      program = gl.createProgram();
+      linkInto(gl, program, link);
+      this.programs.set(link, program);
+      link.everLinked ||= gl.getProgramParameter(program, GL.LINK_STATUS);
+    }
+    return [gl, program];
+  }
+
+  release(): void {
+    this.gl?.getExtension('WEBGL_lose_context')?.loseContext();
+    this.gl = null;
+    this.programs = new WeakMap();
+  }
+}

@@ -1,0 +1,88 @@
+import type { Capabilities } from '../replay/capabilities.ts';
+import { Buffer } from '../state/buffer.ts';
+import { Framebuffer } from '../state/framebuffer.ts';
+import type { Subresource } from '../state/image-resource.ts';
+import { Program, type Shader } from '../state/program.ts';
+import type { Resource } from '../state/resource.ts';
+import type { ShadowState } from '../state/shadow-state.ts';
+import { resolveContent } from '../tracking/context-loss.ts';
+import type { Frames } from '../tracking/frames.ts';
+import type { TextureUpload } from '../tracking/pending-uploads.ts';
+import type { ReadbackQueue } from '../tracking/readback-queue.ts';
+import { contentOf, recipeOf, usageOf } from '../tracking/records.ts';
+import { retainedBy, type Step, withNeeds } from '../tracking/step.ts';
+import { independentUploads } from './texture-uploads.ts';
+
+/** What a restore brings back, from what, and what it leaves for later. */
+export interface Plan {
+  readonly resources: Resource[];
+  readonly subresources: Subresource[];
+  /** The steps that must run in their order. */
+  readonly steps: Step[];
+  /** The textures that the last picture used. */
+  readonly uploads: TextureUpload[];
+  /** The others. */
+  readonly idleUploads: TextureUpload[];
+  readonly idlePrograms: Program[];
+  /** A buffer that the GPU wrote, that has no copy, and that will not simply be written again. */
+  readonly lostBuffer: Buffer | undefined;
+}
+
+export class Planner {
+  constructor(
+    private readonly state: ShadowState,
+    private readonly capabilities: Capabilities,
+    private readonly frames: Frames,
+    private readonly queue: ReadbackQueue,
+  ) {}
+
+  /** `sent` are the steps that have run on this context already. Unless `lazy`, nothing is left for later. */
+  plan(sent: ReadonlySet<Step>, lazy: boolean): Plan {
+    const { state, frames, queue } = this;
+    const resources = state.reachable();
+    const subresources = state.subresourcesOf(resources);
+    const buffers = resources.filter((resource) => resource instanceof Buffer);
+    resolveContent(subresources, frames.frame, queue);
+    const steps = withNeeds([
+      ...buffers.flatMap(recipeOf),
+      ...subresources.map(contentOf).flatMap((it) => (it.state === 'pending' ? it.allocations : it.recipe)),
+    ]).filter((step) => !sent.has(step));
+
+    const attached = new Set(resources.flatMap((it) => (it instanceof Framebuffer ? it.references() : [])));
+    const uploads = independentUploads(steps).filter(({ texture }) => !attached.has(texture));
+    const independent = new Set(uploads.flatMap((upload) => upload.steps));
+    const idle = new Set(uploads.filter((upload) => lazy && this.isIdle(upload)));
+    return {
+      resources,
+      subresources,
+      steps: steps.filter((step) => !independent.has(step)),
+      uploads: uploads.filter((upload) => !idle.has(upload)),
+      idleUploads: [...idle],
+      // Only linking shows whether a poorer context can run a program.
+      idlePrograms: lazy && !this.capabilities.poorer ? this.idleProgramsAmong(resources) : [],
+      lostBuffer: buffers.find(
+        (it) => !contentOf(it).reproducible && queue.changed.has(it) && !usageOf(it).writes.busyAt(frames.frame),
+      ),
+    };
+  }
+
+  private isIdle({ texture, steps }: TextureUpload): boolean {
+    // An engine binds a frame's first textures before the call by which the frame is counted.
+    if (texture.boundFrame >= this.frames.shownFrame - 1 || texture.deleted) return false;
+    if (this.state.bindings.textures.includes(texture)) return false;
+    if (texture.subresources.some((subresource) => this.queue.changed.has(subresource))) return false;
+    return !retainedBy(steps).some((data) => data.volatile);
+  }
+
+  private idleProgramsAmong(resources: Resource[]): Program[] {
+    const programs = resources.filter((resource) => resource instanceof Program);
+    const uses = new Map<Shader, number>();
+    for (const shader of programs.flatMap((program) => program.shaders)) uses.set(shader, (uses.get(shader) ?? 0) + 1);
+    return programs.filter((program) => {
+      const { link, shaders } = program;
+      const used = !link || link.drawnFrame >= this.frames.shownFrame || program === this.state.bindings.program;
+      // Transform feedback that is paused holds its program.
+      return !used && !program.deleted && !program.options.varyings && shaders.every((it) => uses.get(it) === 1);
+    });
+  }
+}

@@ -1,0 +1,21 @@
+import { GL } from '../webgl/gl.ts';
+import { Resource, type Tracked } from './resource.ts';
+
+export class Buffer extends Resource<WebGLBuffer> implements Tracked {
+  /** Where it was first bound. That fixes whether it holds indices, and a driver may place it by that. */
+  target = 0;
+  usage: number = GL.STATIC_DRAW;
+  size = 0;
+  tracking: object | null = null;
+
+  constructor() {
+    super('Buffer');
+  }
+}
+
+/** A buffer on an indexed binding point. Without a size it is the whole buffer. */
+export interface BufferRange {
+  readonly buffer: Buffer;
+  readonly offset: number;
+  readonly size?: number;
+}

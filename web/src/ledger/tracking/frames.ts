@@ -1,0 +1,35 @@
+import type { CurrentContext } from '../state/context.ts';
+
+/** Counts frames. A frame is one run of calls: it ends at the next microtask. */
+export class Frames {
+  frame = 0;
+  open = false;
+  /** When this frame began. */
+  now = 0;
+  /** This frame began with no context. */
+  outage = false;
+  drewCanvas = false;
+  /** The last frame that drew to the canvas. */
+  shownFrame = 0;
+
+  constructor(
+    private readonly context: CurrentContext,
+    private readonly onEnd: (drewCanvas: boolean) => void,
+  ) {}
+
+  begin(): void {
+    if (this.open) return;
+    this.open = true;
+    this.frame++;
+    this.now = performance.now();
+    this.outage = this.context.suspended;
+    queueMicrotask(this.end);
+  }
+
+  private readonly end = (): void => {
+    const { drewCanvas } = this;
+    if (drewCanvas) this.shownFrame = this.frame;
+    this.open = this.drewCanvas = false;
+    this.onEnd(drewCanvas);
+  };
+}

@@ -1,0 +1,64 @@
+import type { CurrentContext } from '../state/context.ts';
+import type { Framebuffer, FramebufferState } from '../state/framebuffer.ts';
+import { type Aspect, Subresource } from '../state/image-resource.ts';
+import type { ShadowState } from '../state/shadow-state.ts';
+import { GL } from '../webgl/gl.ts';
+import type { ReadbackQueue } from './readback-queue.ts';
+
+export type Targets = Record<Aspect, Subresource[]>;
+
+/** Finds the subresources behind a framebuffer. The canvas has one only under `preserveDrawingBuffer`. */
+export class RenderTargets {
+  private readonly preserved: boolean;
+  private cached: { state: FramebufferState; allocations: number; targets: Targets } | null = null;
+
+  constructor(
+    private readonly context: CurrentContext,
+    private readonly state: ShadowState,
+    private readonly queue: ReadbackQueue,
+  ) {
+    this.preserved = Boolean(context.attributes?.preserveDrawingBuffer);
+  }
+
+  /** What is drawn now goes only to a canvas whose content no later frame can use. */
+  get discarded(): boolean {
+    return this.state.bindings.drawFramebuffer.isCanvas && !this.preserved;
+  }
+
+  /** What a draw would write now, by aspect. */
+  current(): Targets {
+    const framebuffer = this.state.bindings.drawFramebuffer;
+    const { state } = framebuffer;
+    if (framebuffer.isCanvas) this.followCanvasSize();
+    const { allocations } = this.state;
+    if (this.cached?.state === state && this.cached.allocations === allocations) return this.cached.targets;
+    const targets = {
+      colour: state.drawBuffers.flatMap((point) => this.at(framebuffer, point)),
+      depth: framebuffer.subresourcesAt(GL.DEPTH_ATTACHMENT),
+      stencil: framebuffer.subresourcesAt(GL.STENCIL_ATTACHMENT),
+    };
+    this.cached = { state, allocations, targets };
+    return targets;
+  }
+
+  at(framebuffer: Framebuffer, point: number): Subresource[] {
+    if (framebuffer.isCanvas) this.followCanvasSize();
+    const { drawingBuffer } = this.state;
+    return point === GL.BACK && drawingBuffer ? [drawingBuffer] : framebuffer.subresourcesAt(point);
+  }
+
+  clear(): void {
+    this.cached = null;
+  }
+
+  /** A canvas can be resized between any two calls, and says nothing. */
+  private followCanvasSize(): void {
+    if (!this.preserved || this.context.suspended) return;
+    const { state } = this;
+    const { drawingBufferWidth: width, drawingBufferHeight: height } = this.context.gl;
+    if (!width || (state.drawingBuffer?.width === width && state.drawingBuffer.height === height)) return;
+    if (state.drawingBuffer) this.queue.cancel(state.drawingBuffer);
+    state.drawingBuffer = new Subresource(null, { level: 0, width, height, internalFormat: GL.RGBA8 });
+    state.allocations++;
+  }
+}

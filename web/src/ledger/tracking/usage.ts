@@ -1,0 +1,98 @@
+import { WriteRate } from './write-rate.ts';
+
+/** A token bucket of draws that may be recorded into one subresource. Recording costs about 10 µs a draw. */
+const TOKENS_MAX = 1024;
+const TOKENS_PER_FRAME = 4;
+const TOKENS_PER_MS = 0.25;
+/** A transient target that is not drawn in every frame may be the scratch of a bake, so a few draws are recorded. */
+const SCRATCH_TOKENS = 32;
+/** A texture that nothing reads yet may be a bake in progress, so it must be replaced this often to be transient. */
+const UNREAD_REPLACEMENTS = 8;
+/** Replaced this often at a steady rate, at most so many frames apart, it can be expected to be replaced again. */
+const PERIODS_MIN = 4;
+const PERIOD_MAX = 120;
+
+/** How the app uses a subresource from frame to frame, which decides what is worth keeping of it. */
+export class Usage {
+  /** The GPU has written it. */
+  drawn = false;
+  tokens = TOKENS_MAX;
+  readonly writes = new WriteRate();
+  /** The frames that have replaced all of it with an image from the DOM. */
+  readonly streaming = new WriteRate();
+
+  /** The frames that have built on what an earlier frame left in it. */
+  private readonly accumulating = new WriteRate();
+  private replacedFrame = -1;
+  private replacements = 0;
+  /** The frames between the last two replacements, and how many in a row have kept that rate. */
+  private period = 0;
+  private periods = 0;
+  /** Read in the frame that replaced it. */
+  private consumed = false;
+  /** Uploaded to, or used in a frame that had not replaced it. */
+  private persistent = false;
+
+  constructor(private readonly isTexture: boolean) {}
+
+  /** Every frame that needs it has first drawn it anew, so allocating it is enough. */
+  get transient(): boolean {
+    return !this.persistent && this.replacements >= (this.consumed || !this.isTexture ? 2 : UNREAD_REPLACEMENTS);
+  }
+
+  /** It has yet to show whether it is transient. */
+  get undecided(): boolean {
+    return !this.persistent && this.replacements > 0;
+  }
+
+  /** It builds on itself in every frame, or is replaced in every frame, so an older copy will do. */
+  continuousAt(frame: number): boolean {
+    return this.streaming.busyAt(frame) || (this.writes.busyAt(frame) && this.accumulating.busyAt(frame));
+  }
+
+  /** It is drawn anew every few frames, as a throttled shadow map or reflection is. */
+  periodicAt(frame: number): boolean {
+    return this.periods >= PERIODS_MIN && this.period > 1 && frame - this.replacedFrame <= 2 * this.period;
+  }
+
+  /** The frame by which periodic content must have been drawn anew. */
+  deadlineFrom(frame: number): number {
+    return frame + 4 * this.period;
+  }
+
+  /** Notes a write of any kind. */
+  written(frame: number, now: number, outage: boolean): void {
+    if (this.writes.frame === frame) return;
+    const pause = now - this.writes.at;
+    this.writes.note(frame, now);
+    this.tokens = this.transient
+      ? SCRATCH_TOKENS * Number(outage || !this.writes.busyAt(frame))
+      : Math.min(TOKENS_MAX, this.tokens + TOKENS_PER_FRAME + pause * TOKENS_PER_MS);
+  }
+
+  /** Notes that the GPU replaces all of it. */
+  replaced(frame: number): void {
+    const gap = frame - this.replacedFrame;
+    if (gap) {
+      this.replacements++;
+      this.periods = gap <= Math.min(2 * this.period, PERIOD_MAX) ? this.periods + 1 : 0;
+      this.period = gap;
+    }
+    this.replacedFrame = frame;
+  }
+
+  /** Notes that its content is used: `sampled` by a shader or a copy, else by drawing on top of it. */
+  used(frame: number, now: number, sampled: boolean): void {
+    if (this.replacedFrame === frame) {
+      this.consumed ||= sampled;
+    } else if (this.drawn && (sampled || this.writes.frame !== frame)) {
+      this.persistent = true;
+      this.accumulating.note(frame, now);
+    }
+  }
+
+  /** What the app uploads is meant to last, whatever the subresource was used for before. */
+  uploaded(): void {
+    this.persistent = true;
+  }
+}

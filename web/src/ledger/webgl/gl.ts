@@ -1,0 +1,74 @@
+export type Gl = WebGL2RenderingContext;
+
+/** The WebGL 2 constants. Empty where there is no WebGL, so that importing the runtime never throws. */
+export const GL = (globalThis.WebGL2RenderingContext ?? {}) as typeof WebGL2RenderingContext;
+
+const nothing = (): null => null;
+
+/** Stands where the real context would while there is none, so that no call site needs a branch. */
+export const NO_CONTEXT = new Proxy({}, { get: () => nothing }) as Gl;
+
+export function invoke(target: object, method: string, args: readonly unknown[]): unknown {
+  return (target as Record<string, (...args: unknown[]) => unknown>)[method](...args);
+}
+
+/** A call that can be made again. */
+export interface Call {
+  readonly method: string;
+  readonly args: readonly unknown[];
+  /** The extension that has the method, if the context does not. */
+  readonly extension?: string;
+}
+
+export function send(gl: Gl, { method, args, extension }: Call): void {
+  const target = extension ? gl.getExtension(extension) : gl;
+  if (target) invoke(target, method, args);
+}
+
+/** The app may reuse an array that it has passed. */
+export function copyOfArgument(arg: unknown): unknown {
+  return Array.isArray(arg) || ArrayBuffer.isView(arg) ? (arg as number[]).slice() : arg;
+}
+
+/** The constants whose names match, each with its match. */
+export function constantsLike(pattern: RegExp): [value: number, match: RegExpExecArray][] {
+  return Object.entries(GL).flatMap(([name, value]) => {
+    const match = pattern.exec(name);
+    return match ? [[value as number, match]] : [];
+  });
+}
+
+/** Arguments as WebGL reads them where it wants integers. Engines pass such things as `Math.log2(400) + 1` levels. */
+export function asIntegers(args: readonly unknown[]): number[] {
+  return args.map((arg) => (typeof arg === 'object' ? arg : (arg as number) | 0)) as number[];
+}
+
+/** Takes the errors that a context has raised so far. */
+export function takeErrors(gl: Gl): Set<number> {
+  const errors = new Set<number>();
+  for (let error = gl.getError(); error && !errors.has(error); error = gl.getError()) errors.add(error);
+  return errors;
+}
+
+export function bytesOf(data: ArrayBufferView | ArrayBufferLike, elementOffset = 0, elementCount = 0): Uint8Array {
+  if (!ArrayBuffer.isView(data)) return new Uint8Array(data);
+  const unit = (data as Uint8Array).BYTES_PER_ELEMENT ?? 1;
+  const start = elementOffset * unit;
+  const all = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  return all.subarray(start, elementCount ? start + elementCount * unit : undefined);
+}
+
+/** Resolves true once the GPU has run all that was sent so far, or false if the context goes first. */
+export async function finished(gl: Gl, signal: AbortSignal): Promise<boolean> {
+  const fence = gl.fenceSync(GL.SYNC_GPU_COMMANDS_COMPLETE, 0);
+  gl.flush();
+  const usable = (): boolean => !signal.aborted && !gl.isContextLost();
+  do await nextTask(2);
+  while (fence && usable() && gl.getSyncParameter(fence, GL.SYNC_STATUS) === GL.UNSIGNALED);
+  gl.deleteSync(fence);
+  return usable();
+}
+
+export function nextTask(delayMs = 0): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, delayMs));
+}
