@@ -5,6 +5,7 @@ import socket
 import sys
 
 from PySide6.QtCore import QSocketNotifier
+from PySide6.QtWebEngineCore import QWebEngineSettings
 from PySide6.QtWebEngineWidgets import QWebEngineView
 from PySide6.QtWidgets import QApplication
 
@@ -17,6 +18,7 @@ app = QApplication(sys.argv)
 stdin = QSocketNotifier(0, QSocketNotifier.Type.Read)
 stdin.activated.connect(app.quit)
 view = QWebEngineView()
+view.settings().setAttribute(QWebEngineSettings.WebAttribute.ShowScrollBars, False)
 view.loadFinished.connect(lambda: print(f"http://{address}", flush=True))
 view.resize(1000, 760)
 view.load("about:blank")

@@ -1,5 +1,5 @@
 // Draws through every sampler type, and notes the form in which each call reaches the browser.
-import { Ledger } from '../../src/ledger/ledger.ts';
+import { Ledger } from '../../src/ledger/index.ts';
 
 const GL = WebGL2RenderingContext;
 const context = () => new OffscreenCanvas(1, 1).getContext('webgl2');
@@ -89,7 +89,7 @@ export function sample(type, form) {
 /** The calls that have more than one form, as text. */
 function spy(gl, calls) {
   const described = {
-    uniform: (_, ...values) => values.map((it) => (it.length ? [...it] : it)),
+    uniform: (_, ...values) => values.flatMap((it) => (it?.length ? [...it] : (it ?? []))),
     texParameter: (_, ...rest) => rest,
     samplerParameter: (_, ...rest) => rest,
     copyTex: (...args) => args,
@@ -119,7 +119,7 @@ export async function callsAcrossLoss() {
     gl.uniform2fv(at('v[2]'), [3, 4, 5, 6]);
     gl.uniform3ui(at('u'), 1, 2, 3);
     gl.uniform4iv(at('i'), [1, 2, 3, 4]);
-    gl.uniform1f(at('f'), 0.5);
+    gl.uniform1f(at('f'), 0.25);
     gl.uniform1i(at('b[0]'), 1);
     gl.uniform1f(at('b[1]'), 0.5);
     gl.uniformMatrix2x3fv(at('m[1]'), true, [1, 2, 3, 4, 5, 6]);
