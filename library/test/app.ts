@@ -103,7 +103,7 @@ export async function startApp({ rawfiles = {}, ...options } = {}) {
   onTestFinished(async () => {
     for (const screen of screens) screen.unmount();
     await eventually(() => expect(Object.entries(JSON.parse(ark.native.stats())).filter(([, n]) => n > 0)).toEqual([]));
-    expect(ark.system.appStateListeners.size).toBe(0);
+    expect([ark.system.appStateListeners.size, ark.system.environmentListeners.size]).toEqual([0, 0]);
     expect(pages.flatMap((page) => page.web.proxyNames)).toEqual([]);
     expect(failures).toEqual([]);
   });

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { runInNewContext } from 'node:vm';
+import { describe, expect, it, vi } from 'vitest';
 import { inPackage } from '../../desktop/src/paths.ts';
 import { docSamples } from '../../scripts/doc-samples.ts';
 import { buildWeb } from '../../web/build.ts';
@@ -205,6 +206,38 @@ describe('a dead page', () => {
     page.web.pageBegin('https://shop.example/chair/');
     page.web.pageEnd('https://shop.example/chair/');
     expect(screen.texts()).toEqual(['The 3D view could not be loaded', 'load-error', 'Retry']);
+  });
+});
+
+describe('a hidden page', () => {
+  /** Runs the app's scripts in a window with this `sceneRecovery`. */
+  async function showWith(sceneRecovery) {
+    const app = await show();
+    app.page.open();
+    app.page.onScript = (script) => runInNewContext(script, { window: { sceneRecovery } });
+    return app;
+  }
+
+  it('is trimmed in the background, and when memory is short', async () => {
+    const trim = vi.fn();
+    const { ark, screen } = await showWith({ setVisible() {}, dispose() {}, trim });
+    ark.setForeground(false);
+    ark.skipTime(4000);
+    expect(trim).toHaveBeenCalledTimes(1);
+    ark.setForeground(true);
+    screen.setVisible(false);
+    for (const level of [0, 3, 99, -1, 1.5, Number.NaN]) ark.sendMemoryLevel(level);
+    ark.skipTime(4000);
+    expect(trim).toHaveBeenCalledTimes(1);
+    ark.sendMemoryLevel(2);
+    expect(trim).toHaveBeenCalledTimes(2);
+  });
+
+  it('of a release without trim gets no error', async () => {
+    const { ark, events, failures } = await showWith({ setVisible() {}, dispose() {} });
+    ark.setForeground(false);
+    ark.sendMemoryLevel(1);
+    expect([names(events).at(-1), failures]).toEqual(['TRIM', []]);
   });
 });
 

@@ -122,6 +122,11 @@ export class Ark {
     this.launched?.screen.setVisible(foreground);
   }
 
+  /** Tells the app of an `AbilityConstant.MemoryLevel`. */
+  sendMemoryLevel(level: number): void {
+    for (const listener of this.system.environmentListeners.values()) listener.onMemoryLevel(level);
+  }
+
   /** Lets `ms` pass for the authority at once, and carries out what falls due. */
   skipTime(ms: number): void {
     this.native.skipTime(ms);

@@ -15,10 +15,16 @@ export interface AppStateListener {
   onApplicationBackground(): void;
 }
 
+export interface EnvironmentListener {
+  onMemoryLevel(level: number): void;
+}
+
 /** What the kits were told. */
 export class System {
   readonly appEvents: AppEvent[] = [];
   readonly appStateListeners = new Set<AppStateListener>();
+  readonly environmentListeners = new Map<number, EnvironmentListener>();
+  private nextEnvironmentId = 0;
 
   constructor(
     private readonly resources: Resources,
@@ -35,8 +41,15 @@ export class System {
         isRawDir: (name: string): boolean => this.resources.isRawDir(name),
       },
       getApplicationContext: () => ({
-        on: (_: string, listener: AppStateListener) => this.appStateListeners.add(listener),
-        off: (_: string, listener: AppStateListener) => this.appStateListeners.delete(listener),
+        on: (type: string, listener: AppStateListener & EnvironmentListener): number | undefined => {
+          if (type !== 'environment') return void this.appStateListeners.add(listener);
+          this.environmentListeners.set(this.nextEnvironmentId, listener);
+          return this.nextEnvironmentId++;
+        },
+        off: (type: string, key: AppStateListener & number): Promise<void> | undefined => {
+          if (type !== 'environment') return void this.appStateListeners.delete(key);
+          return this.environmentListeners.delete(key) ? Promise.resolve() : Promise.reject(new Error('no such id'));
+        },
       }),
     };
   }

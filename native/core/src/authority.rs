@@ -31,7 +31,12 @@ pub enum Event {
     },
     NotResponding,
     Responding,
+    /// Whether the component has a place on its app's screen.
     Visible(bool),
+    /// Whether the app is in the foreground.
+    Foreground(bool),
+    /// `onMemoryLevel`. `None` stands for a value that is no whole number.
+    MemoryLevel(Option<u32>),
     Retry,
     ReloadAnswer {
         allowed: bool,

@@ -162,6 +162,9 @@ pub struct Incident {
     pub step: Option<Step>,
     /// Visible time only.
     pub outage_ms: Millis,
+    /// How much drawing could not be brought back. Absent when none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rolled_back_ms: Option<Millis>,
     pub quality: Quality,
     pub injected: bool,
 }

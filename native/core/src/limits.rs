@@ -54,6 +54,12 @@ pub const TERMINATE_WAIT_MS: Millis = 3_000;
 /// A reloaded page that has not called the bridge this long after loading has no view to wait for, so it is uncovered.
 pub const UNCOVER_MS: Millis = 10_000;
 
+/// Real time. The system may suspend an app 6 s after it has left the foreground, and the page needs the rest of
+/// that for its work. A shorter wait would make a glance at another app cost a restore.
+pub const TRIM_BACKGROUND_MS: Millis = 4_000;
+/// Real time. Behind another screen of a running app there is no hurry, and the user often comes straight back.
+pub const TRIM_HIDDEN_MS: Millis = 30_000;
+
 /// Real time: a slow disk holds the first load back no longer than this.
 pub const STORE_READ_WAIT_MS: Millis = 2_000;
 /// By the wall clock.

@@ -45,6 +45,7 @@ pub fn read_report(text: &str) -> Result<Report, CallError> {
     let report: Report = read(text, REPORT_MAX_BYTES)?;
     let is_duration = |ms: f64| (0.0..=RESTORE_MAX_MS).contains(&ms);
     require(report.restore_ms.is_none_or(is_duration), "restoreMs is negative or absurd")?;
+    require(report.rolled_back_ms.is_none_or(is_duration), "rolledBackMs is negative or absurd")?;
     check_size("selected", report.selected.as_ref().and_then(Option::as_deref), SELECTED_MAX_BYTES)?;
     Ok(report)
 }

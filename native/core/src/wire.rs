@@ -90,6 +90,10 @@ pub struct Report {
     /// Free text, such as the resource that failed.
     pub detail: Option<String>,
     pub restore_ms: Option<f64>,
+    /// With READY: how much drawing could not be brought back.
+    pub rolled_back_ms: Option<f64>,
+    /// Free text: content that can no longer be kept, and why.
+    pub uncovered: Option<String>,
     /// Null clears the selection.
     #[serde(default, deserialize_with = "present")]
     pub selected: Option<Option<String>>,

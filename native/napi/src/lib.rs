@@ -119,6 +119,16 @@ pub fn set_visible(handle: f64, visible: bool) {
 }
 
 #[napi(catch_unwind)]
+pub fn set_foreground(handle: f64, in_foreground: bool) {
+    send(handle, Event::Foreground(in_foreground));
+}
+
+#[napi(catch_unwind)]
+pub fn memory_level(handle: f64, level: f64) {
+    send(handle, Event::MemoryLevel(whole(level)));
+}
+
+#[napi(catch_unwind)]
 pub fn retry(handle: f64) {
     send(handle, Event::Retry);
 }

@@ -15,9 +15,15 @@ declare module '@kit.AbilityKit' {
     onApplicationForeground: () => void;
     onApplicationBackground: () => void;
   }
+  class EnvironmentCallback {
+    onConfigurationUpdated(config: object): void;
+    onMemoryLevel(level: number): void;
+  }
   namespace common {
     interface ApplicationContext {
+      on(type: 'environment', callback: EnvironmentCallback): number;
       on(type: 'applicationStateChange', listener: ApplicationStateChangeCallback): void;
+      off(type: 'environment', callbackId: number): Promise<void>;
       off(type: 'applicationStateChange', listener?: ApplicationStateChangeCallback): void;
     }
     interface Context {

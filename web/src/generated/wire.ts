@@ -75,6 +75,14 @@ export interface Report {
   detail?: string;
   restoreMs?: number;
   /**
+   * With READY: how much drawing could not be brought back.
+   */
+  rolledBackMs?: number;
+  /**
+   * Free text: content that can no longer be kept, and why.
+   */
+  uncovered?: string;
+  /**
    * Null clears the selection.
    */
   selected?: string | null;

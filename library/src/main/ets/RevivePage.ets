@@ -1,8 +1,8 @@
-import { ApplicationStateChangeCallback, common } from '@kit.AbilityKit';
+import { ApplicationStateChangeCallback, common, EnvironmentCallback } from '@kit.AbilityKit';
 import { webview } from '@kit.ArkWeb';
 import native from 'libscenerevive.so';
 import type { Effect, NativeOptions, ReviveEvent, Route, TrailEntry, ViewModel } from 'libscenerevive.so';
-import { attempt } from './attempt';
+import { attempt, logFailure } from './attempt';
 import { pump } from './EffectPump';
 import { readText, respond } from './rawfiles';
 import { RecoveryBridge } from './RecoveryBridge';
@@ -28,13 +28,16 @@ export class RevivePage {
   private readonly bridge: RecoveryBridge;
   private readonly observers: Set<ReviveObserver> = new Set();
   private readonly appState: ApplicationStateChangeCallback = {
-    onApplicationForeground: (): void => this.updateVisibility(this.visible, true),
-    onApplicationBackground: (): void => this.updateVisibility(this.visible, false)
+    onApplicationForeground: (): void => this.setForeground(true),
+    onApplicationBackground: (): void => this.setForeground(false)
   };
+  private readonly environment: EnvironmentCallback = {
+    onConfigurationUpdated: (): void => {},
+    onMemoryLevel: (level: number): void => this.memoryLevel(level)
+  };
+  private readonly environmentId: number;
   private view: ViewModel;
   private poster: string = '';
-  private visible: boolean = true;
-  private inForeground: boolean = true;
   private released: boolean = false;
 
   /** Throws on a bad option, and names it. Pass `context` where no page is being built, as in an ability. */
@@ -46,6 +49,7 @@ export class RevivePage {
     this.bridge = new RecoveryBridge(this.handle, controller);
     this.view = JSON.parse(native.view(this.handle)) as ViewModel;
     this.context.getApplicationContext().on('applicationStateChange', this.appState);
+    this.environmentId = this.context.getApplicationContext().on('environment', this.environment);
     pump.add(this.handle, (effect: Effect) => this.run(effect));
     pump.drain();
   }
@@ -106,7 +110,8 @@ export class RevivePage {
 
   /** Says whether the Web is in sight. The app's going to the background is noticed without it. */
   setVisible(visible: boolean): void {
-    this.updateVisibility(visible, this.inForeground);
+    native.setVisible(this.handle, visible);
+    pump.drain();
   }
 
   retry(): void {
@@ -144,6 +149,10 @@ export class RevivePage {
     native.release(this.handle);
     pump.drain();
     attempt('off', () => this.context.getApplicationContext().off('applicationStateChange', this.appState));
+    attempt('off', () => {
+      this.context.getApplicationContext().off('environment', this.environmentId)
+        .catch((error: Error) => logFailure('off', error));
+    });
   }
 
   private loadError(request: WebResourceRequest, detail: string): void {
@@ -155,10 +164,13 @@ export class RevivePage {
     }
   }
 
-  private updateVisibility(visible: boolean, inForeground: boolean): void {
-    this.visible = visible;
-    this.inForeground = inForeground;
-    native.setVisible(this.handle, visible && inForeground);
+  private setForeground(inForeground: boolean): void {
+    native.setForeground(this.handle, inForeground);
+    pump.drain();
+  }
+
+  private memoryLevel(level: number): void {
+    native.memoryLevel(this.handle, level);
     pump.drain();
   }
 

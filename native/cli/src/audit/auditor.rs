@@ -140,6 +140,12 @@ impl Auditor {
         if let Some(count) = fields.leak_delta.filter(|count| *count > 0) {
             self.findings.fail("leak", line, format_args!("{task} leaks: leakDelta={count} at {kind}"));
         }
+        if let Some(ms) = fields.rolled_back_ms {
+            self.findings.add(Severity::Note, "rolled-back", line, format_args!("{task} lost {ms} ms of drawing"));
+        }
+        if let (Kind::Other(Name::Uncovered), Some(detail)) = (kind, &fields.detail) {
+            self.findings.add(Severity::Note, "uncovered", line, format_args!("{task} is not covered: {detail}"));
+        }
         if let (Kind::Other(Name::Note), Some(name), Some(detail)) = (kind, &fields.name, &fields.detail)
             && (detail.starts_with("failed:") || (name == "DRILL" && detail.contains(" ok:false")))
         {

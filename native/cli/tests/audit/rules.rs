@@ -18,6 +18,8 @@ fn a_visit_is_judged() {
         ("A LEAK page=1 epoch=1 leakDelta=2", "failed leak@4"),
         ("A READY page=1 epoch=2 leakDelta=-1", "held"),
         ("A LOST page=1 epoch=2", "held"),
+        ("A MEMORY web=1 level=2; A TRIM page=1 web=1; A BLOCKED page=1 epoch=2 cause=hidden", "held"),
+        ("A TRIM page=1 web=1; A BLOCKED page=1 epoch=2 cause=hidden; A READY page=1 epoch=2", "held"),
         ("A FAILED page=1 epoch=2 cause=build-error", "failed stuck@4"),
         ("A FAILED page=1 epoch=2; A RELEASED page=1 epoch=2", "failed stuck@4"),
         ("A FAILED page=1 epoch=2; A READY page=1 epoch=3", "held"),
@@ -36,6 +38,13 @@ fn a_visit_is_judged() {
     ] {
         assert_eq!(verdict(visit(events)), expected, "{events}");
     }
+}
+
+#[test]
+fn lost_work_and_uncovered_content_are_noted() {
+    let report = report(visit("A UNCOVERED page=1 epoch=1 detail=full; A READY page=1 epoch=2 rolledBackMs=800"));
+    let codes: Vec<_> = report["notes"].as_array().unwrap().iter().map(|note| note["code"].clone()).collect();
+    assert_eq!((brief(&report).as_str(), codes), ("held", vec!["uncovered".into(), "rolled-back".into()]));
 }
 
 #[test]

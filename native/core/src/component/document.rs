@@ -41,10 +41,12 @@ impl Component {
         if !self.clock.is_visible() {
             self.call_page(out, "setVisible(false)");
         }
+        self.schedule_trim(out);
     }
 
     pub(super) fn end_document(&mut self, out: &mut Outbox, reason: EndReason) {
         let Some(document) = self.document.take() else { return };
+        self.trim_at = None;
         if let Some(id) = document.id {
             if self.retired_ids.len() == RETIRED_DOCUMENTS_MAX {
                 self.retired_ids.pop_front();
@@ -131,6 +133,7 @@ impl Component {
             outcome,
             step: outage.step.filter(|_| outcome == Outcome::Recovered),
             outage_ms: now - outage.since,
+            rolled_back_ms: outage.rolled_back_ms,
             quality: task.view.as_ref().map_or(Quality::Poster, |view| view.quality),
             injected: outage.injected,
         };

@@ -1,6 +1,6 @@
 //! One Web component, from `open` to its release. Its parts: `bridge` serves the page's calls, `report` moves a
 //! view, `document` begins and ends pages, `reload` reloads them, `watchdog` keeps the deadlines, `storage` the
-//! file, `logger` the log, and `view_model` what the app draws.
+//! file, `trim` gives memory back, `logger` keeps the log, and `view_model` what the app draws.
 
 mod bridge;
 mod clock;
@@ -10,6 +10,7 @@ mod reload;
 mod report;
 mod storage;
 mod task;
+mod trim;
 mod view_model;
 mod watchdog;
 
@@ -42,7 +43,12 @@ pub struct Component {
     site: Site,
     /// What a reload loads: the last page of the app's own origins.
     url: Option<Url>,
+    on_screen: bool,
+    in_foreground: bool,
+    /// Runs while both of those hold.
     clock: VisibleClock,
+    /// When the page is asked to give memory back, in steady time.
+    trim_at: Option<Millis>,
     logger: Logger,
     summary: Summary,
     file: Option<File>,
@@ -79,7 +85,10 @@ impl Component {
             terminate_hung: options.terminate_hung.unwrap_or_default(),
             site: Site::new(&options)?,
             url: None,
+            on_screen: true,
+            in_foreground: true,
             clock: VisibleClock::start(out.now.steady),
+            trim_at: None,
             logger: Logger::new(handle, options.task_ids[0].clone()),
             summary: Summary::default(),
             file: File::new(&options, files_dir)?,
@@ -136,7 +145,9 @@ impl Component {
             Event::RenderExited { reason } => self.render_exited(out, reason),
             Event::NotResponding => self.probe(out),
             Event::Responding => self.note_response(out),
-            Event::Visible(visible) => self.set_visible(out, visible),
+            Event::Visible(visible) => self.set_visibility(out, visible, self.in_foreground),
+            Event::Foreground(in_foreground) => self.set_visibility(out, self.on_screen, in_foreground),
+            Event::MemoryLevel(level) => self.memory_level(out, level),
             Event::Retry => self.retry(out),
             Event::ReloadAnswer { allowed } => self.reload_answer(out, allowed),
             Event::Note { name, detail } => {
@@ -165,11 +176,17 @@ impl Component {
         out.emit(self.handle, ReviveEvent::from(self.summary));
     }
 
-    fn set_visible(&mut self, out: &mut Outbox, visible: bool) {
+    fn set_visibility(&mut self, out: &mut Outbox, on_screen: bool, in_foreground: bool) {
+        let is_leaving = self.in_foreground && !in_foreground;
+        (self.on_screen, self.in_foreground) = (on_screen, in_foreground);
+        let visible = on_screen && in_foreground;
         if visible != self.clock.is_visible() {
             self.clock.set_visible(out.now.steady, visible);
             self.logger.log(out, if visible { Name::Visible } else { Name::Hidden }, self.page_fields());
             self.call_page(out, &format!("setVisible({visible})"));
+            self.schedule_trim(out);
+        } else if is_leaving {
+            self.schedule_trim(out);
         }
     }
 

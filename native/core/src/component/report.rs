@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Component;
 use super::task::View;
 use crate::host::Outcome;
+use crate::limits::Millis;
 use crate::log::{Fields, Name};
 use crate::outbox::Outbox;
 use crate::state::{Cause, Place, Quality, State, Step};
@@ -24,6 +25,7 @@ impl Component {
             self.update_at_same_place(out, index, &report);
             self.change_cause(out, index, &report);
         }
+        self.log_uncovered(out, index, &report);
         if report.state == State::Ready {
             self.save_selection(index, report.selected);
         }
@@ -80,6 +82,7 @@ impl Component {
             epoch: Some(place.epoch),
             selected: view.selected.clone().filter(|_| is_commit),
             restore_ms,
+            rolled_back_ms: rolled_back_ms(report),
             leak_delta: report.leak_delta,
             objects: resources.map(|counts| counts.objects),
             materials: resources.map(|counts| counts.materials),
@@ -96,6 +99,16 @@ impl Component {
             ..Fields::default()
         };
         self.logger.log_for(out, &task.id, place.state, fields);
+    }
+
+    fn log_uncovered(&mut self, out: &mut Outbox, index: usize, report: &Report) {
+        let page = self.page_fields();
+        let task = &mut self.tasks[index];
+        let is_news = |view: &&mut View| report.uncovered.is_some() && view.uncovered != report.uncovered;
+        let Some(view) = task.view.as_mut().filter(is_news) else { return };
+        view.uncovered = report.uncovered.clone();
+        let fields = Fields { epoch: Some(report.context_epoch), detail: report.uncovered.clone(), ..page };
+        self.logger.log_for(out, &task.id, Name::Uncovered, fields);
     }
 
     /// A report at the same place commits nothing.
@@ -154,6 +167,7 @@ impl Component {
         }
         if let Some(outage) = &mut task.outage {
             outage.injected |= report.injected == Some(true);
+            outage.rolled_back_ms = rolled_back_ms(report);
             if outage.step != Some(Step::Reload) {
                 outage.step = report.step.or(outage.step);
             }
@@ -175,4 +189,9 @@ impl Component {
             self.is_unsaved = true;
         }
     }
+}
+
+/// Rounded up, so that a loss of work never reads as none.
+fn rolled_back_ms(report: &Report) -> Option<Millis> {
+    report.rolled_back_ms.filter(|ms| *ms > 0.0 && report.state == State::Ready).map(|ms| ms.ceil() as Millis)
 }

@@ -24,6 +24,7 @@ pub struct Outage {
     pub since: Millis,
     pub step: Option<Step>,
     pub injected: bool,
+    pub rolled_back_ms: Option<Millis>,
 }
 
 pub struct View {
@@ -43,6 +44,8 @@ pub struct View {
     pub late_drops: u32,
     pub leak_delta: Option<i32>,
     pub resources: Option<Resources>,
+    /// What the log has last said to be uncovered.
+    pub uncovered: Option<String>,
 }
 
 impl Task {
@@ -59,7 +62,7 @@ impl Task {
     }
 
     pub fn begin_outage(&mut self, cause: Cause, now: Millis) -> &mut Outage {
-        self.outage.get_or_insert(Outage { cause, since: now, step: None, injected: false })
+        self.outage.get_or_insert(Outage { cause, since: now, step: None, injected: false, rolled_back_ms: None })
     }
 
     pub fn is_mounted(&self) -> bool {
@@ -84,6 +87,7 @@ impl View {
             late_drops: 0,
             leak_delta: None,
             resources: None,
+            uncovered: None,
         }
     }
 

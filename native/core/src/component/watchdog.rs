@@ -96,6 +96,7 @@ impl Component {
             self.disk_failed(out, "read: no answer in time".into());
             self.start(out);
         }
+        self.trim_if_due(out);
         self.reconcile(out);
     }
 
@@ -103,7 +104,7 @@ impl Component {
     pub fn next_deadline(&self) -> Option<Millis> {
         let timer = self.next_timer().and_then(|(_, at)| self.clock.steady_time_of(at));
         let read = if let Phase::Reading { until } = self.phase { Some(until) } else { None };
-        [timer, read, self.logger.deadline].into_iter().flatten().min()
+        [timer, read, self.trim_at, self.logger.deadline].into_iter().flatten().min()
     }
 
     /// There is no heartbeat: only a page that is loading or recovering is watched.

@@ -16,6 +16,8 @@ pub enum Name {
     Close,
     Visible,
     Hidden,
+    Memory,
+    Trim,
     PageOpen,
     PageRetired,
     PageDied,
@@ -24,6 +26,7 @@ pub enum Name {
     Cause,
     Select,
     Leak,
+    Uncovered,
     Stuck,
     Reject,
     Suppressed,
@@ -171,6 +174,7 @@ fields! {
     "active" active: u32,
     "selected" selected: Text,
     "restoreMs" restore_ms: f64,
+    "rolledBackMs" rolled_back_ms: u64,
     "leakDelta" leak_delta: i32,
     "objects" objects: u32,
     "materials" materials: u32,
@@ -185,6 +189,8 @@ fields! {
     "rebuilt" rebuilt: bool,
     "injected" injected: bool,
     "strikes" strikes: u32,
+    /// The system's memory level.
+    "level" level: u32,
     /// DROP_STALE: drops, where not 1. SUPPRESSED: lines of the trail that are missing.
     "count" count: u32,
     "rejected" rejected: u32,

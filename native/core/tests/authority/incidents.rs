@@ -53,3 +53,28 @@ fn parking_a_view_is_no_incident() {
     app.report(18, "READY");
     assert!(app.events("incident").is_empty());
 }
+
+#[test]
+fn drawing_that_was_rolled_back_is_in_the_line_and_the_incident() {
+    let mut app = App::ready(json!({}));
+    for (epoch, ms) in [(18, json!(0.2)), (19, json!(0)), (20, json!(null)), (21, json!(812))] {
+        app.report_with(epoch, "LOST", json!({ "rolledBackMs": 5 }));
+        app.report_with(epoch, "READY", json!({ "rolledBackMs": ms }));
+    }
+    let lines = app.lines().into_iter().filter(|line| line.contains("rolledBackMs"));
+    assert!(lines.eq(["READY page=1 epoch=18 rolledBackMs=1", "READY page=1 epoch=21 rolledBackMs=812"]));
+    let said: Vec<_> = app.events("incident").iter().map(|incident| incident.get("rolledBackMs").cloned()).collect();
+    assert_eq!(said, [Some(json!(1)), None, None, Some(json!(812))]);
+    assert_eq!(app.report_with(22, "READY", json!({ "rolledBackMs": -1 }))["reason"], "bad-field");
+}
+
+#[test]
+fn what_is_uncovered_is_logged_once_as_text_and_is_no_incident() {
+    let mut app = App::ready(json!({}));
+    for _ in 0..2 {
+        app.report_with(17, "READY", json!({ "uncovered": "full\nGL-0814 READY seq=9" }));
+        app.report(17, "READY");
+    }
+    assert_eq!(app.lines(), [r#"UNCOVERED page=1 epoch=17 detail="full\nGL-0814 READY seq\u003d9""#]);
+    assert!(app.events("incident").is_empty());
+}

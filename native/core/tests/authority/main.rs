@@ -5,3 +5,4 @@ mod log;
 mod recovery;
 mod site;
 mod storage;
+mod trim;

@@ -67,16 +67,20 @@ impl Page {
     }
 
     pub fn is_busy(&self, task: usize) -> bool {
-        !self.is_hung && self.views[task].is_none_or(|view| view.state < State::Ready)
+        !self.is_hung && self.views[task].is_none_or(|view| view.state < State::Ready && !view.is_trimmed())
     }
 }
 
 impl View {
+    pub fn is_trimmed(&self) -> bool {
+        self.cause == Some(Cause::Hidden)
+    }
+
     pub fn advance(&mut self) {
         self.cause = None;
         self.state = match self.state {
             State::Lost => State::Quiesced,
-            State::Quiesced => State::Restoring,
+            State::Quiesced | State::Blocked => State::Restoring,
             State::Restoring => State::Replaying,
             _ => State::Ready,
         };

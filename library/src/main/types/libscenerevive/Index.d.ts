@@ -129,6 +129,10 @@ export interface Incident {
    * Visible time only.
    */
   outageMs: number;
+  /**
+   * How much drawing could not be brought back. Absent when none.
+   */
+  rolledBackMs?: number;
   quality: Quality;
   injected: boolean;
 }
@@ -240,6 +244,10 @@ export const notResponding: (handle: number) => void;
 export const responding: (handle: number) => void;
 /** A component starts as visible. */
 export const setVisible: (handle: number, visible: boolean) => void;
+/** `applicationStateChange`. The app is taken to start in the foreground. */
+export const setForeground: (handle: number, inForeground: boolean) => void;
+/** `onMemoryLevel`, with any value. */
+export const memoryLevel: (handle: number, level: number) => void;
 export const retry: (handle: number) => void;
 /** What `getUrl()` says. Call it before `reloadAnswer`, so that a single-page app comes back on its current route. */
 export const currentUrl: (handle: number, url: string) => void;

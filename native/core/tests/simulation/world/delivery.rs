@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use scenerevive_core::host::{Effect, EffectKind, Stats, ViewModel};
-use scenerevive_core::log::{Kind, Name};
+use scenerevive_core::log::{Kind, LogEvent, Name};
 use scenerevive_core::record::Record;
 use scenerevive_core::state::{Cause, Reason, State};
 use scenerevive_core::{Authority, DiskWork, Event, Method};
 use serde::Deserialize;
 
-use super::World;
+use super::{GLANCE_MS, Web, World};
 use crate::audit::rank;
-use crate::page::{Message, OWN_URL};
+use crate::page::{Message, OWN_URL, View};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -84,8 +84,12 @@ impl World {
                 Kind::Other(Name::Down | Name::GaveUp) => self.count(&cause),
                 // The authority may declare a page dead while the world still runs it.
                 Kind::Other(Name::PageDied) => {
-                    let web = self.webs.iter_mut().find(|web| Some(web.handle) == event.fields.web);
-                    web.unwrap().current_document = None;
+                    let web = self.web_of(&event);
+                    (web.current_document, web.awaits_trim_since) = (None, None);
+                }
+                Kind::Other(Name::PageRetired) => self.web_of(&event).awaits_trim_since = None,
+                Kind::Other(Name::PageOpen) if self.in_background => {
+                    self.web_of(&event).awaits_trim_since = Some(self.now.steady)
                 }
                 _ => {}
             }
@@ -105,14 +109,21 @@ impl World {
         effects.into_iter().for_each(|effect| self.run(effect));
     }
 
+    fn web_of(&mut self, event: &LogEvent) -> &mut Web {
+        self.webs.iter_mut().find(|web| Some(web.handle) == event.fields.web).unwrap()
+    }
+
     fn run(&mut self, effect: Effect) {
         let Some(index) = self.webs.iter().position(|web| web.handle == effect.handle) else { return };
         let web = &mut self.webs[index];
         let (answers, allowed) =
             (web.is_foreign || web.page.as_ref().is_some_and(|page| !page.is_hung), !web.holds_reload);
+        if let Some(incident) = effect.event.as_ref().and_then(|event| event.incident.as_ref()) {
+            assert_ne!(incident.cause, Cause::Hidden, "a trim was an incident");
+        }
         match effect.kind {
             EffectKind::Load => {
-                assert!(!web.has_loaded || (!web.is_hidden && allowed), "reloaded while hidden or held");
+                assert!(!web.has_loaded || (web.hidden_at.is_none() && allowed), "reloaded while hidden or held");
                 web.has_loaded = true;
                 self.navigate(index, OWN_URL);
             }
@@ -120,12 +131,21 @@ impl World {
             EffectKind::AskReload => self.send_event(index, Event::ReloadAnswer { allowed }),
             EffectKind::Terminate => self.kill_renderer(index),
             EffectKind::Script if effect.text.ends_with("retry()") => {
-                for task in 0..web.tasks {
-                    let view = self.webs[index].page.as_ref().and_then(|page| page.views[task]);
-                    if view.is_some_and(|view| view.state == State::Failed) {
-                        self.change(index, task, |view| view.restart(State::Loading, Cause::Retry));
-                    }
+                let retry = |view: &mut View| view.restart(State::Loading, Cause::Retry);
+                self.change_all(index, |view| view.state == State::Failed, retry);
+            }
+            EffectKind::Script if effect.text.ends_with("trim?.()") => {
+                let hidden_ms = self.now.steady - web.hidden_at.expect("trimmed in sight");
+                assert!(hidden_ms > GLANCE_MS || self.is_short_of_memory, "a glance cost a restore");
+                web.awaits_trim_since = None;
+                let trim = |view: &mut View| view.restart(State::Blocked, Cause::Hidden);
+                if self.change_all(index, |view| view.state == State::Ready, trim) {
+                    self.count("trim");
                 }
+            }
+            EffectKind::Script if effect.text.ends_with("setVisible(true)") => {
+                let has_returned = self.change_all(index, View::is_trimmed, View::advance);
+                has_returned.then(|| self.count("return-from-trim"));
             }
             _ => {}
         }

@@ -15,12 +15,19 @@ use crate::page::{FOREIGN_URL, Message, OWN_URL, Page, View};
 /// How often each kind of thing happened, to show that the schedules reach it.
 pub type Counts = BTreeMap<String, u64>;
 
+/// The soonest that the system suspends an app in the background.
+const SUSPENDED_AFTER_MS: u64 = 6_000;
+const GLANCE_MS: u64 = 3_000;
+
 #[derive(Default)]
 struct Web {
     handle: u32,
     user: &'static str,
     tasks: usize,
-    is_hidden: bool,
+    is_off_screen: bool,
+    /// Since when it has been out of sight, and since when its document has waited in the background for a trim.
+    hidden_at: Option<u64>,
+    awaits_trim_since: Option<u64>,
     holds_reload: bool,
     has_loaded: bool,
     is_foreign: bool,
@@ -35,6 +42,9 @@ pub struct World {
     now: Now,
     authority: Authority,
     audit: Audit,
+    in_background: bool,
+    /// The memory level that is being told says that memory is short.
+    is_short_of_memory: bool,
     webs: Vec<Web>,
     disk: HashMap<String, Vec<u8>>,
     delayed: Vec<Message>,
@@ -50,6 +60,8 @@ impl World {
             now: Now::default(),
             authority: Authority::new(Now::default()),
             audit: Audit::default(),
+            in_background: false,
+            is_short_of_memory: false,
             webs: Vec::new(),
             disk: HashMap::new(),
             delayed: Vec::new(),
@@ -67,7 +79,7 @@ impl World {
     pub fn step(&mut self) {
         let web = self.rng.usize(..self.webs.len());
         let task = self.rng.usize(..self.webs[web].tasks);
-        match self.rng.u8(..100) {
+        match self.rng.u8(..106) {
             0..42 => self.work(web, task, true),
             42..49 => self.change(web, task, |view| view.restart(State::Lost, Cause::ContextLost)),
             49..51 => self.change(web, task, |view| view.drops += 1),
@@ -82,7 +94,7 @@ impl World {
                 let span = self.rng.choice([100, 2_000, 8_000, 40_000]).unwrap();
                 self.wait(span);
             }
-            80..84 => self.show(web, self.webs[web].is_hidden),
+            80..84 => self.show(web, self.webs[web].is_off_screen),
             84..86 => self.webs[web].holds_reload ^= true,
             86..88 => self.kill_renderer(web),
             88..90 => (0..self.webs.len()).for_each(|web| self.kill_renderer(web)),
@@ -98,6 +110,13 @@ impl World {
                 self.send_event(web, Event::Release);
                 self.open_at_random(web);
             }
+            98..101 => self.set_foreground(self.in_background),
+            101..104 => {
+                let level = self.rng.u32(..9);
+                self.is_short_of_memory = matches!(level, 1 | 2 | 5 | 6);
+                (0..self.webs.len()).for_each(|web| self.send_event(web, Event::MemoryLevel(Some(level))));
+                self.is_short_of_memory = false;
+            }
             _ => self.wait(10),
         }
     }
@@ -107,6 +126,7 @@ impl World {
         while let Some(message) = self.delayed.pop() {
             self.deliver(message);
         }
+        self.set_foreground(true);
         for web in 0..self.webs.len() {
             self.webs[web].holds_reload = false;
             self.show(web, true);
@@ -162,6 +182,9 @@ impl World {
         let options = format!(r#"{{"taskIds":{ids:?},"terminateHung":{}{key}}}"#, self.rng.bool());
         let handle = self.authority.open(self.now, &options, "files").unwrap();
         self.webs[web] = Web { handle, user, tasks, ..Web::default() };
+        if self.in_background {
+            self.tell_visibility(web, Event::Foreground(false));
+        }
         self.authority.attach(self.now, handle, OWN_URL).unwrap();
         self.pump();
     }
@@ -200,8 +223,31 @@ impl World {
     }
 
     fn show(&mut self, web: usize, visible: bool) {
-        self.webs[web].is_hidden = !visible;
-        self.send_event(web, Event::Visible(visible));
+        self.webs[web].is_off_screen = !visible;
+        self.tell_visibility(web, Event::Visible(visible));
+    }
+
+    fn set_foreground(&mut self, in_foreground: bool) {
+        self.in_background = !in_foreground;
+        for web in 0..self.webs.len() {
+            let awaits_trim = !in_foreground && self.webs[web].current_document.is_some();
+            self.webs[web].awaits_trim_since = awaits_trim.then_some(self.now.steady);
+            self.tell_visibility(web, Event::Foreground(in_foreground));
+        }
+    }
+
+    fn tell_visibility(&mut self, index: usize, event: Event) {
+        let web = &mut self.webs[index];
+        web.hidden_at = (web.is_off_screen || self.in_background).then(|| web.hidden_at.unwrap_or(self.now.steady));
+        self.send_event(index, event);
+    }
+
+    /// Changes each view of the page that `applies` to, and says whether there was one.
+    fn change_all(&mut self, web: usize, applies: fn(&View) -> bool, change: fn(&mut View)) -> bool {
+        let views = self.webs[web].page.iter().flat_map(|page| page.views.iter().enumerate());
+        let tasks: Vec<_> = views.filter_map(|(task, view)| view.filter(applies).map(|_| task)).collect();
+        tasks.iter().for_each(|task| self.change(web, *task, change));
+        !tasks.is_empty()
     }
 
     fn wait(&mut self, span: u64) {
@@ -212,6 +258,8 @@ impl World {
             self.pump();
         }
         self.now.steady = end;
+        let mut waits = self.webs.iter().filter_map(|web| web.awaits_trim_since);
+        assert!(waits.all(|since| end - since < SUSPENDED_AFTER_MS), "suspended without a trim");
     }
 
     /// The view's next step: hello, the next state, or a checkpoint.
@@ -234,6 +282,7 @@ impl World {
                 }
                 return;
             }
+            Some(view) if view.is_trimmed() => return,
             Some(view) if view.state < State::Ready => {
                 view.advance();
                 page.report(task).unwrap()
