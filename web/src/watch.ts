@@ -2,6 +2,7 @@
 import { PageWatcher } from './adapters/watch/page-watcher.ts';
 import { guardRegistry } from './gpu/guard-registry.ts';
 import { installGuard } from './gpu/install-guard.ts';
+import { onLegacyBundle } from './view/legacy-runtime.ts';
 import { page } from './view/page.ts';
 
 // A guard that is here already belongs to a page that looks after itself.
@@ -9,4 +10,8 @@ if (window === top && !guardRegistry().installed) {
   const watcher = new PageWatcher();
   page().watcher = watcher;
   installGuard((canvas, context) => watcher.onContext(canvas, context));
+  onLegacyBundle(() => {
+    watcher.stop();
+    guardRegistry().disabled = true;
+  });
 }

@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { bundleWatch } from '../build.ts';
 import { expectSamePicture, useBrowser } from './harness.ts';
 import { attached, drag, POSTER_TOLERANCE, PROBE, painted, revived } from './shop-page.ts';
@@ -53,6 +53,29 @@ test.each([
   expectSamePicture(await t.livePicture(), before);
   expect(await t.run('views.map((view) => view.kind)')).toEqual([kind]);
   expect(await t.run('views[0].context === view.renderer.getContext()')).toBe(false);
+});
+
+describe('beside release 0.1.0', () => {
+  const LEGACY = "globalThis[Symbol.for('scenerevive.page.1')]";
+
+  test('a page turns off the older watcher and its guard', async () => {
+    const older = `${LEGACY} = { plain: new WeakSet(), watcher: { stop: () => (globalThis.stopped = true) } }`;
+    const t = await open({ script: "import 'scenerevive/guard'", before: [older] });
+    expect(await t.run(`[globalThis.stopped, ${LEGACY}.plain.has(document.createElement('canvas'))]`)).toEqual([
+      true,
+      true,
+    ]);
+  });
+
+  test('watch leaves the contexts of an older page to that page', async () => {
+    const guarded = "Symbol.for('scenerevive.ledger') in document.createElement('canvas').getContext('webgl2')";
+    const t = await open({ script: '', before: [watch] });
+    expect(await t.run(guarded)).toBe(true);
+    expect(await t.run(`${LEGACY} ??= { documentId: 'older' }; [${LEGACY}.documentId, ${guarded}]`)).toEqual([
+      'older',
+      false,
+    ]);
+  });
 });
 
 test('WebGL 1 is left to an engine that restores it, and is reported', async () => {

@@ -16,6 +16,8 @@ interface GuardRegistry {
   /** Canvases whose contexts the runtime takes itself. */
   readonly excluded: WeakSet<HTMLCanvasElement>;
   installed?: boolean;
+  /** The guard leaves all further contexts alone. */
+  disabled?: boolean;
 }
 
 export const guardRegistry = pageGlobal<GuardRegistry>('guard', () => ({

@@ -15,7 +15,7 @@ export function installGuard(onContext?: (canvas: HTMLCanvasElement, context: un
   prototype.getContext = new Proxy(prototype.getContext, {
     apply(getContext, canvas: HTMLCanvasElement, args: [string, unknown?]): unknown {
       const context = Reflect.apply(getContext, canvas, args);
-      if (!context || registry.excluded.has(canvas)) return context;
+      if (!context || registry.disabled || registry.excluded.has(canvas)) return context;
       if (String(args[0]) !== 'webgl2') {
         onContext?.(canvas, context);
         return context;

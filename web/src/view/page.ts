@@ -1,6 +1,7 @@
 // The views of one document, and `window.sceneRecovery`, through which the app reaches them.
 import { pageGlobal } from '../dom/page-global.ts';
 import { pageVisibility } from '../dom/visibility.ts';
+import { disableLegacyWatch } from './legacy-runtime.ts';
 
 export interface SceneRecovery {
   dispose(): void;
@@ -33,6 +34,7 @@ interface Page {
 }
 
 export const page = pageGlobal('page', (): Page => {
+  disableLegacyWatch();
   const created: Page = {
     // randomUUID is missing on http pages.
     documentId: crypto.getRandomValues(new Uint32Array(4)).join('-'),
