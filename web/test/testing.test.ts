@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { useBrowser } from './harness.ts';
 
-const open = useBrowser();
+const open = useBrowser({ args: ['--js-flags=--expose-gc'] });
 
 const failedChecks = (evidence) => evidence.checks.filter(({ ok }) => !ok).map(({ name }) => name);
 
@@ -16,7 +16,7 @@ const HAND_MADE = `
   globalThis.mistake = () => {};
   function start() {
     const gl = (view.context = view.canvas.getContext('webgl2'));
-    const texture = gl.createTexture();
+    let texture = gl.createTexture();
     view.canvas.addEventListener('webglcontextlost', () => {
       view.epoch++;
       say('LOST');
@@ -24,6 +24,7 @@ const HAND_MADE = `
       view.canvas = document.body.appendChild(document.createElement('canvas'));
       start();
       mistake({ old: gl, oldTexture: texture, gl: view.context, say });
+      texture = null;
       say('READY', { restoreMs: 1 });
     });
   }
@@ -49,6 +50,8 @@ describe('the audit, on a page with none of the product in it', () => {
     expect(failedChecks(await round('({ old }) => old.clear(old.COLOR_BUFFER_BIT)'))).toEqual(['old-loop-stopped']);
     const staleBind = '({ gl, oldTexture }) => gl.bindTexture(gl.TEXTURE_2D, oldTexture)';
     expect(failedChecks(await round(staleBind))).toEqual(['old-resources-zero']);
+    const keptHandle = '({ oldTexture }) => (globalThis.kept = oldTexture)';
+    expect(failedChecks(await round(keptHandle))).toEqual(['old-resources-zero']);
     expect(failedChecks(await round("({ say }) => say('READY', { restoreMs: 1 })"))).toEqual(['one-commit']);
     expect(failedChecks(await round('() => {}, pretend'))).toEqual(['event-came', 'old-resources-zero', 'new-context']);
     const secondLoop = '() => { const loop = () => requestAnimationFrame(loop); loop(); }';
@@ -64,6 +67,13 @@ describe('the audit, on a page with none of the product in it', () => {
     expect(
       await leaks("() => (globalThis.kept = new OffscreenCanvas(1, 1).getContext('webgl2')).createTexture()"),
     ).toEqual(['context +1']);
+    const fence = 'gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0)';
+    expect(await leaks(`({ gl }) => ${fence}`)).toEqual(['sync +1']);
+    const passingFences = `({ gl }) => {
+      const fences = [${fence}, ${fence}];
+      setTimeout(() => fences.forEach((it) => gl.deleteSync(it)), 200);
+    }`;
+    expect(await leaks(passingFences)).toEqual([]);
     const tidy = `({ gl }) => {
       gl.deleteBuffer(gl.createBuffer());
       const listener = () => {};

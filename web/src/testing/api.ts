@@ -56,11 +56,15 @@ export interface RoundEvidence {
 /** Without a `taskId`, a method acts on the view of the page's first canvas. */
 export interface Testing {
   census(): Census;
+  /** Draw calls on living contexts since the document began. */
+  drawCalls(): number;
   view(taskId?: string): InspectedView | undefined;
   /** Null until a view has registered. */
   status(taskId?: string): ViewStatus | null;
   /** Stops or resumes animation in every view, later ones too, so that two pictures can be compared. */
   pause(paused: boolean): void;
+  /** Moves the held clock on by `ms`, and further if the page needs that to draw. Resolves once it has drawn, or will not. */
+  advance(ms: number, taskId?: string): Promise<void>;
   /** Moves the camera and selects another object. The same seed gives the same move. */
   vary(seed: number, taskId?: string): void;
   /** Resolves once the view is READY, has drawn, and has no read-back, poster or checkpoint due. */

@@ -2,19 +2,19 @@ import type { InspectedView } from '../view/inspection.ts';
 import type { State } from '../view/types.ts';
 import type { PageFault } from './api.ts';
 import { type Gl, type GpuCensus, type GpuContext, isGl } from './gpu-census.ts';
-import { Signal, spy } from './spy.ts';
+import { Emitter, spy } from './spy.ts';
 
 /** Far above any browser's cap, which is 16 on a desktop and 8 on a phone. */
-const RIVAL_CONTEXTS_MAX = 64;
+const EXTRA_CONTEXTS_MAX = 64;
 
-/** Calls `strike` at some moment. Returns the undo. */
-type Moment = (strike: () => void) => () => void;
+/** Calls `trigger` at some moment. Returns the undo. */
+type Moment = (trigger: () => void) => () => void;
 
 /** Loses a view's real context, at the moment that a fault names. */
 export class Faults {
-  private readonly parsing = new Signal<void>();
+  private readonly parsing = new Emitter<void>();
   private hasParsedGltf = false;
-  private readonly doomedDevices = new WeakSet<GPUDevice>();
+  private readonly destroyedByFault = new WeakSet<GPUDevice>();
 
   constructor(private readonly gpu: GpuCensus) {
     // A glTF loader starts to parse by decoding a GLB's magic word, or the JSON of a .gltf.
@@ -23,7 +23,7 @@ export class Faults {
       this.hasParsedGltf = true;
       this.parsing.emit();
     });
-    if (globalThis.GPUDevice) this.disguiseDeviceLosses();
+    if (globalThis.GPUDevice) this.overrideDeviceLossReason();
   }
 
   async inject(fault: PageFault, view: InspectedView): Promise<void> {
@@ -39,8 +39,8 @@ export class Faults {
         return this.loseAt(
           view,
           fault,
-          this.hasParsedGltf ? (strike) => this.parsing.on(strike) : entering(view, 'RESTORING'),
-          (strike) => view.rebuild() || strike(),
+          this.hasParsedGltf ? (trigger) => this.parsing.on(trigger) : entering(view, 'RESTORING'),
+          (trigger) => view.rebuild() || trigger(),
         );
       case 'lose-in-upload':
         return this.loseAt(view, fault, this.midUpload(view), () => this.lose(view));
@@ -56,7 +56,7 @@ export class Faults {
     view: InspectedView,
     fault: PageFault,
     moment: Moment,
-    start: (strike: () => void) => void,
+    start: (trigger: () => void) => void,
   ): Promise<void> {
     const { epoch } = view;
     const undo: (() => void)[] = [];
@@ -64,7 +64,7 @@ export class Faults {
       for (const stop of undo) stop();
     };
     return new Promise<void>((resolve, reject) => {
-      const strike = (): void => {
+      const trigger = (): void => {
         if (!view.context) return;
         disarm();
         this.lose(view);
@@ -74,34 +74,33 @@ export class Faults {
         const over = change.epoch > epoch && ['READY', 'FAILED', 'RELEASED'].includes(change.state);
         if (over) reject(new Error(`${fault}: the view was ${change.state} before the fault's moment came`));
       });
-      undo.push(moment(strike), missed);
-      start(strike);
+      undo.push(moment(trigger), missed);
+      start(trigger);
     }).finally(disarm);
   }
 
   /** A quarter of the way through the uploads that the view's objects need. */
   private midUpload(view: InspectedView): Moment {
-    const { objects } = this.gpu.lifeOf(contextOf(view));
-    let left = ['buffer', 'texture', 'program'].reduce((sum, kind) => sum + (objects.get(kind) ?? 0), 0) / 4;
-    return (strike) =>
+    let left = this.gpu.lifetimeOf(contextOf(view)).ofKind('buffer', 'texture', 'program').length / 4;
+    return (trigger) =>
       this.gpu.uploaded.on((context) => {
         const recovering = view.state === 'RESTORING' || view.state === 'REPLAYING';
-        if (recovering && context === view.context && --left <= 0) strike();
+        if (recovering && context === view.context && --left <= 0) trigger();
       });
   }
 
   private lose(view: InspectedView, restorable = true): void {
     const context = contextOf(view);
-    const life = this.gpu.lifeOf(context);
+    const lifetime = this.gpu.lifetimeOf(context);
     if (!isGl(context)) {
-      this.doomedDevices.add(context);
+      this.destroyedByFault.add(context);
       context.destroy();
       return;
     }
     const control = context.getExtension('WEBGL_lose_context');
     if (!control) throw new Error('the context is lost already');
     const stop = this.gpu.lost.on((loss) => {
-      if (loss.life !== life) return;
+      if (loss.lifetime !== lifetime) return;
       stop();
       // As after a real loss, the context comes back only if the page asked for that.
       if (restorable) setTimeout(() => loss.event?.defaultPrevented && control.restoreContext());
@@ -117,43 +116,43 @@ export class Faults {
       this.lose(view);
       return;
     }
-    const rivals: (Gl | null)[] = [];
-    const closeRivals = (): void => {
-      for (const rival of rivals.splice(0)) rival?.getExtension('WEBGL_lose_context')?.loseContext();
+    const extraContexts: (Gl | null)[] = [];
+    const closeExtraContexts = (): void => {
+      for (const extra of extraContexts.splice(0)) extra?.getExtension('WEBGL_lose_context')?.loseContext();
     };
-    while (!context.isContextLost() && rivals.length < RIVAL_CONTEXTS_MAX) {
-      const rival = new OffscreenCanvas(1, 1).getContext('webgl2');
+    while (!context.isContextLost() && extraContexts.length < EXTRA_CONTEXTS_MAX) {
+      const extra = new OffscreenCanvas(1, 1).getContext('webgl2');
       // The browser evicts the context that has been idle longest.
-      rival?.flush();
-      rivals.push(rival);
+      extra?.flush();
+      extraContexts.push(extra);
     }
     if (!context.isContextLost()) {
-      closeRivals();
-      throw new Error(`evicted: the browser allowed ${RIVAL_CONTEXTS_MAX} more contexts`);
+      closeExtraContexts();
+      throw new Error(`evicted: the browser allowed ${EXTRA_CONTEXTS_MAX} more contexts`);
     }
     const stop = view.observe(({ state }) => {
       if (!['RESTORING', 'FAILED', 'RELEASED'].includes(state)) return;
       stop();
-      closeRivals();
+      closeExtraContexts();
     });
   }
 
   /** `destroy` is the only way to lose a device, and its reason would tell the view that the app meant it. */
-  private disguiseDeviceLosses(): void {
+  private overrideDeviceLossReason(): void {
     const nativeLost = Object.getOwnPropertyDescriptor(GPUDevice.prototype, 'lost')?.get as () => GPUDevice['lost'];
-    const doomed = this.doomedDevices;
+    const destroyedByFault = this.destroyedByFault;
     Object.defineProperty(GPUDevice.prototype, 'lost', {
       get(this: GPUDevice) {
         return nativeLost
           .call(this)
-          .then((info) => (doomed.has(this) ? { reason: 'unknown', message: 'injected' } : info));
+          .then((info) => (destroyedByFault.has(this) ? { reason: 'unknown', message: 'injected' } : info));
       },
     });
   }
 }
 
 function entering(view: InspectedView, state: State): Moment {
-  return (strike) => view.observe((change) => change.state === state && strike());
+  return (trigger) => view.observe((change) => change.state === state && trigger());
 }
 
 function contextOf(view: InspectedView): GpuContext {

@@ -1,8 +1,12 @@
 import type { InspectedView } from '../view/inspection.ts';
 import type { Change, Quality } from '../view/types.ts';
 import type { Check, RoundEvidence, ViewStatus } from './api.ts';
-import { type Audit, growth, type Tally } from './audit.ts';
-import type { Life } from './gpu-census.ts';
+import { type Audit, type Counts, growth } from './audit.ts';
+import type { ContextLifetime } from './gpu-census.ts';
+
+const { gc } = globalThis as { gc?: (options: object) => Promise<void> };
+/** Only a browser that was started with `--js-flags=--expose-gc` has it. */
+const collectGarbage = gc && ((): Promise<void> => gc({ type: 'major', execution: 'async' }));
 
 export function statusOf(view: InspectedView): ViewStatus {
   const { taskId, state, epoch, frames, selected, camera } = view;
@@ -12,12 +16,14 @@ export function statusOf(view: InspectedView): ViewStatus {
 /** One planned fault and the recovery from it, as the browser saw them. */
 export class Round {
   readonly before: ViewStatus;
-  readonly baseline: Tally;
+  readonly baseline: Counts;
   readonly quality: Quality;
+  /** The fault came from `inject`, and not from outside the page. */
+  injected = false;
   /** Every context that the view has held in this round, oldest first. */
-  private readonly lives = new Set<Life>();
+  private readonly lifetimes = new Set<ContextLifetime>();
   private readonly commits = new Map<number, number>();
-  private heardLosses = 0;
+  private viewLosses = 0;
   private last: Pick<Change, 'state' | 'epoch'>;
 
   constructor(
@@ -27,18 +33,18 @@ export class Round {
     this.before = statusOf(view);
     this.quality = view.quality;
     this.last = { state: view.state, epoch: view.epoch };
-    this.baseline = audit.tallyAtRest(this.noteLife());
+    this.baseline = audit.countsAtRest(this.trackContext());
   }
 
   get recovered(): boolean {
     return this.commits.size > 0;
   }
 
-  hear(change: Change): void {
-    this.noteLife();
+  record(change: Change): void {
+    this.trackContext();
     const moved = change.state !== this.last.state || change.epoch !== this.last.epoch;
     this.last = change;
-    if (moved && change.state === 'LOST') this.heardLosses++;
+    if (moved && change.state === 'LOST') this.viewLosses++;
     if (
       change.state === 'READY' &&
       change.epoch > this.before.contextEpoch &&
@@ -48,23 +54,26 @@ export class Round {
     }
   }
 
-  judge(): RoundEvidence {
-    const current = this.noteLife();
-    const [first] = this.lives;
-    const old = [...this.lives].filter((life) => life !== current);
-    const sum = (count: (life: Life) => number): number => old.reduce((total, life) => total + count(life), 0);
-    const events = sum((life) => Number(life.ended));
-    const lateDraws = sum((life) => life.drawsAfterEnd);
-    const left = sum((life) => (life.alive ? life.total : 0));
-    const staleUses = sum((life) => life.staleUses);
+  async judge(): Promise<RoundEvidence> {
+    const current = this.trackContext();
+    const counts = await this.audit.lastingCounts(current, this.baseline);
+    await collectGarbage?.();
+    const [first] = this.lifetimes;
+    const old = [...this.lifetimes].filter((lifetime) => lifetime !== current);
+    const sum = (count: (lifetime: ContextLifetime) => number): number =>
+      old.reduce((total, lifetime) => total + count(lifetime), 0);
+    const events = sum((lifetime) => Number(lifetime.ended));
+    const lateDraws = sum((lifetime) => lifetime.drawsAfterEnd);
+    const left = collectGarbage ? sum((lifetime) => lifetime.retained().length) : 0;
+    const total = sum((lifetime) => lifetime.objects.size);
+    const staleUses = sum((lifetime) => lifetime.staleUses);
     const commits = this.commits.get(this.view.epoch) ?? 0;
-    const tally = this.audit.tallyAtRest(current);
-    const extraLoops = (tally.get('frame loop') ?? 0) - (this.baseline.get('frame loop') ?? 0);
+    const extraLoops = (counts.get('frame loop') ?? 0) - (this.baseline.get('frame loop') ?? 0);
     const checks: Check[] = [
       {
         name: 'event-came',
-        ok: events > 0 && this.heardLosses > 0,
-        detail: `browser losses ${events}, view losses ${this.heardLosses}`,
+        ok: events > 0 && this.viewLosses > 0,
+        detail: `browser losses ${events}, view losses ${this.viewLosses}`,
       },
       {
         name: 'old-loop-stopped',
@@ -74,12 +83,12 @@ export class Round {
       {
         name: 'old-resources-zero',
         ok: old.length > 0 && left + staleUses === 0,
-        detail: `objects left ${left} of ${sum((life) => life.total)}, dead handles used ${staleUses}`,
+        detail: `objects left ${collectGarbage ? `${left} of ${total}` : 'not counted'}, dead handles used ${staleUses}`,
       },
       {
         name: 'new-context',
         ok: current !== first && current?.alive === true,
-        detail: `contexts built ${this.lives.size - 1}, objects on the last ${current?.total ?? 0}`,
+        detail: `contexts built ${this.lifetimes.size - 1}, objects on the last ${current?.objects.size ?? 0}`,
       },
       { name: 'one-commit', ok: commits === 1, detail: `READY commits ${commits} in epoch ${this.view.epoch}` },
     ];
@@ -88,13 +97,13 @@ export class Round {
       after: statusOf(this.view),
       checks,
       commits,
-      ...growth(this.baseline, tally, this.quality === this.view.quality),
+      ...growth(this.baseline, counts, this.quality === this.view.quality),
     };
   }
 
-  private noteLife(): Life | undefined {
-    const life = this.view.context ? this.audit.gpu.lifeOf(this.view.context) : undefined;
-    if (life) this.lives.add(life);
-    return life;
+  private trackContext(): ContextLifetime | undefined {
+    const lifetime = this.view.context ? this.audit.gpu.lifetimeOf(this.view.context) : undefined;
+    if (lifetime) this.lifetimes.add(lifetime);
+    return lifetime;
   }
 }

@@ -4,7 +4,7 @@ type Method = (this: unknown, ...args: unknown[]) => unknown;
 export function spy<Self>(
   prototype: Self | undefined,
   names: readonly string[],
-  heard: (self: Self, args: unknown[], result: unknown, name: string) => void,
+  onCall: (self: Self, args: unknown[], result: unknown, name: string) => void,
 ): void {
   const methods = prototype as Record<string, Method | undefined> | undefined;
   for (const name of names) {
@@ -12,14 +12,14 @@ export function spy<Self>(
     if (!original) continue;
     methods[name] = function (...args) {
       const result = original.apply(this, args);
-      heard(this as Self, args, result, name);
+      onCall(this as Self, args, result, name);
       return result;
     };
   }
 }
 
 /** Listeners that can take themselves off. */
-export class Signal<Value> {
+export class Emitter<Value> {
   private readonly listeners = new Set<(value: Value) => void>();
 
   on(listener: (value: Value) => void): () => void {

@@ -3,40 +3,42 @@ import type { Census, PageFault, RoundEvidence, Testing, ViewStatus } from './ap
 import { Audit, canvasesUnder, growth } from './audit.ts';
 import { Faults } from './faults.ts';
 import { Frames } from './frames.ts';
-import type { Life } from './gpu-census.ts';
+import type { ContextLifetime } from './gpu-census.ts';
+import { HeldClock } from './held-clock.ts';
 import { Round, statusOf } from './round.ts';
 import { vary } from './vary.ts';
 
 /** Long enough for a large scene on a slow software renderer. */
-const PATIENCE_MS = 90_000;
+const TIMEOUT_MS = 90_000;
 const POLL_MS = 20;
 /** A view that draws on and on, such as one with a video, may always have work due. This much counts as its rest. */
-const RESTLESS = { ms: 3000, frames: 5 };
+const NEVER_IDLE = { ms: 3000, frames: 5 };
 /** Views whose frames are drawn by the app's own loop, on the app's own clock. */
-const APP_DRIVEN = ['attach', 'watch'];
+const APP_DRIVEN = ['attach', 'watch', 'uncovered'];
 
 /** The page's one inspector: views register with it, and tests drive it. */
 export class Tester implements Testing, Inspector {
   private readonly views = new Set<InspectedView>();
-  private readonly frames = new Frames(() => this.heldTime());
+  private readonly frames: Frames = new Frames(() => (this.appDrawsAll() ? this.clock.time : null));
   private readonly audit = new Audit(this.frames, this.views);
+  private readonly clock: HeldClock = new HeldClock(this.frames, this.audit.gpu);
   private readonly faults = new Faults(this.audit.gpu);
   private readonly rounds = new WeakMap<InspectedView, Round>();
   /** What a view held when it last left READY: the baseline for a loss that nobody planned. */
   private readonly lastReady = new WeakMap<InspectedView, Pick<Round, 'baseline' | 'quality'>>();
-  private pausedAt: number | null = null;
 
   register(view: InspectedView): void {
     this.views.add(view);
-    if (this.pausedAt !== null) view.pause(true);
-    let readyOn: Life | undefined;
+    if (this.clock.time !== null) view.pause(true);
+    let readyOn: ContextLifetime | undefined;
     let { quality } = view;
     const stop = view.observe((change) => {
-      this.rounds.get(view)?.hear(change);
+      this.rounds.get(view)?.record(change);
       if (readyOn && change.state !== 'READY')
-        this.lastReady.set(view, { baseline: this.audit.tally(readyOn), quality });
+        this.lastReady.set(view, { baseline: this.audit.counts(readyOn), quality });
       ({ quality } = view);
-      readyOn = change.state === 'READY' ? this.lifeOf(view) : undefined;
+      readyOn = change.state === 'READY' ? this.lifetimeOf(view) : undefined;
+      if (change.state === 'REPLAYING' && this.appDrawsAll()) void this.clock.runUntilDrawn(view);
       if (change.state !== 'RELEASED') return;
       this.views.delete(view);
       stop();
@@ -45,16 +47,20 @@ export class Tester implements Testing, Inspector {
 
   leakDelta(view: InspectedView): number | undefined {
     const before = this.openRound(view) ?? this.lastReady.get(view);
-    const now = this.audit.tally(this.lifeOf(view));
+    const now = this.audit.counts(this.lifetimeOf(view));
     return before && growth(before.baseline, now, before.quality === view.quality).leakDelta;
   }
 
   injected(view: InspectedView): boolean {
-    return this.openRound(view) !== undefined;
+    return this.openRound(view)?.injected ?? false;
   }
 
   census(): Census {
     return this.audit.census();
+  }
+
+  drawCalls(): number {
+    return this.audit.gpu.draws;
   }
 
   view(taskId?: string): InspectedView | undefined {
@@ -74,15 +80,24 @@ export class Tester implements Testing, Inspector {
 
   pause(paused: boolean): void {
     // Paused from the start, every load of the page is held at the same time, and so shows the same picture.
-    this.pausedAt = paused ? (this.pausedAt ?? (this.views.size > 0 ? performance.now() : 0)) : null;
+    this.clock.time = paused ? (this.clock.time ?? (this.views.size > 0 ? performance.now() : 0)) : null;
     for (const view of this.views) view.pause(paused);
+  }
+
+  async advance(ms: number, taskId?: string): Promise<void> {
+    const view = this.required(taskId);
+    if (this.clock.time === null || !this.appDrawsAll()) return;
+    this.clock.time += ms;
+    const drawn = this.clock.runUntilDrawn(view);
+    view.invalidate();
+    await drawn;
   }
 
   vary(seed: number, taskId?: string): void {
     vary(this.required(taskId), seed);
   }
 
-  async settle(taskId?: string, timeoutMs = PATIENCE_MS): Promise<ViewStatus> {
+  async settle(taskId?: string, timeoutMs = TIMEOUT_MS): Promise<ViewStatus> {
     return statusOf(await this.restAfter(-1, taskId, timeoutMs));
   }
 
@@ -93,17 +108,19 @@ export class Tester implements Testing, Inspector {
 
   async inject(fault: PageFault, taskId?: string): Promise<void> {
     const view = this.required(taskId);
-    if (!this.openRound(view)) this.begin(taskId);
+    const round = this.openRound(view) ?? new Round(view, this.audit);
+    this.rounds.set(view, round);
+    round.injected = true;
     await this.faults.inject(fault, view);
   }
 
-  async finish(taskId?: string, timeoutMs = PATIENCE_MS): Promise<RoundEvidence> {
+  async finish(taskId?: string, timeoutMs = TIMEOUT_MS): Promise<RoundEvidence> {
     const view = this.required(taskId);
     const round = this.rounds.get(view);
     if (!round) throw new Error('no round has begun');
     try {
       await this.restAfter(round.before.contextEpoch, taskId, timeoutMs);
-      return round.judge();
+      return await round.judge();
     } finally {
       this.rounds.delete(view);
     }
@@ -118,7 +135,7 @@ export class Tester implements Testing, Inspector {
       else ready ??= { at: performance.now(), frames: view.frames };
       if (!view || !ready) return false;
       return (
-        view.settled || (performance.now() - ready.at > RESTLESS.ms && view.frames - ready.frames > RESTLESS.frames)
+        view.settled || (performance.now() - ready.at > NEVER_IDLE.ms && view.frames - ready.frames > NEVER_IDLE.frames)
       );
     };
     for (;;) {
@@ -151,13 +168,11 @@ export class Tester implements Testing, Inspector {
     return round?.recovered ? undefined : round;
   }
 
-  private lifeOf(view: InspectedView): Life | undefined {
-    return view.context ? this.audit.gpu.lifeOf(view.context) : undefined;
+  private lifetimeOf(view: InspectedView): ContextLifetime | undefined {
+    return view.context ? this.audit.gpu.lifetimeOf(view.context) : undefined;
   }
 
-  private heldTime(): number | null {
-    return [...this.views].every((view) => APP_DRIVEN.includes(view.kind)) && this.views.size > 0
-      ? this.pausedAt
-      : null;
+  private appDrawsAll(): boolean {
+    return this.views.size > 0 && [...this.views].every((view) => APP_DRIVEN.includes(view.kind));
   }
 }

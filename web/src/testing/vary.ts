@@ -6,13 +6,13 @@ const TURN_MAX_RADIANS = 0.4;
 const GOLDEN_RATIO = 1.618034;
 
 /** Moves start from where the camera first was, so that a long drill does not wander off the scene. */
-const homes = new WeakMap<InspectedView, CameraPose>();
+const initialPoses = new WeakMap<InspectedView, CameraPose>();
 
 export function vary(view: InspectedView, seed: number): void {
   const share = Math.abs(seed * GOLDEN_RATIO) % 1;
-  const pose = homes.get(view) ?? (view.camera as CameraPose | undefined);
+  const pose = initialPoses.get(view) ?? (view.camera as CameraPose | undefined);
   if (pose?.position && pose.quaternion) {
-    homes.set(view, pose);
+    initialPoses.set(view, pose);
     view.camera = turned(pose, (share * 2 - 1) * TURN_MAX_RADIANS);
   }
   const others = view.selectable().filter((id) => id !== view.selected);

@@ -28,6 +28,8 @@ export class ReviveAdapter implements SceneAdapter {
   #gpu: LedgerContext | undefined;
   #device: DeviceMonitor | undefined;
   #build: Build | undefined;
+  /** Lets `ledgerBytes` show what a release has failed to free. */
+  #discardedLedger: WeakRef<Ledger> | undefined;
   #builds = 0;
   #refusedOptions: unknown;
   #firstFrame = true;
@@ -57,7 +59,7 @@ export class ReviveAdapter implements SceneAdapter {
   }
 
   get ledgerBytes(): number {
-    return this.#gpu?.ledger.bytes ?? 0;
+    return (this.#gpu?.ledger ?? this.#discardedLedger?.deref())?.bytes ?? 0;
   }
 
   async open(epoch: Epoch): Promise<void> {
@@ -121,6 +123,7 @@ export class ReviveAdapter implements SceneAdapter {
     const gpu = this.#gpu;
     const build = this.#build;
     if (this.#device) this.#device.released = true;
+    if (gpu) this.#discardedLedger = new WeakRef(gpu.ledger);
     this.#gpu = this.#device = this.#build = undefined;
     build?.discard();
     gpu?.dispose();
