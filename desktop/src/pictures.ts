@@ -19,6 +19,10 @@ export function difference(first: Buffer, second: Buffer, threshold = THRESHOLD)
   return compare(PNG.sync.read(first), PNG.sync.read(second), undefined, threshold);
 }
 
+export function isSame(first: Buffer, second: Buffer): boolean {
+  return first.equals(second) || difference(first, second) <= SAME_PICTURE;
+}
+
 /** A PNG of the first picture, faded, with the pixels that differ in red. */
 export function differencePicture(first: Buffer, second: Buffer): Buffer {
   const base = PNG.sync.read(first);

@@ -1,13 +1,11 @@
 // The drill from outside, as `npm start` runs it.
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { PNG } from 'pngjs';
 import { describe, expect, test } from 'vitest';
-import { FAULTS } from '../src/drill/options.ts';
+import { FAULTS } from '../src/drill/faults.ts';
 import { difference, isBlank } from '../src/pictures.ts';
-import { folderWith, runDrill, TINY_SCENE, triangle } from './support.ts';
-
-const SLOW = { timeout: 300_000 };
-const IMPORT_TINY = `import tiny from ${JSON.stringify(TINY_SCENE)};`;
+import { folderWith, IMPORT_TINY, paintedPage, runDrill, SLOW, triangle } from './support.ts';
 
 function expectHeld({ code, output, results, read }) {
   expect(code, output).toBe(0);
@@ -31,6 +29,9 @@ test('the demo room survives a real GPU crash', SLOW, async () => {
     selected: 'chair_07',
   });
   expect(round.restoreMs).toBeGreaterThan(0);
+  expect(round.outage.length).toBeGreaterThan(0);
+  // An injected loss would be spared the back-off.
+  expect(String(run.read('hilog.txt'))).not.toMatch(/injected/);
   expect(run.stdout).toContain('yaw 32°, pitch -11°, distance 4.8');
 });
 
@@ -47,7 +48,8 @@ test('a scene module holds through every fault but the two-minute block, and its
     expect(round.camera).not.toEqual(rounds[index].camera);
     expect(round.selected).not.toBe(rounds[index].selected);
   }
-  for (const round of rounds.slice(6)) expect(round.outage.length, round.fault).toBeGreaterThan(0);
+  const unwatched = rounds.filter(({ outage }) => outage.length === 0);
+  expect(unwatched.map(({ fault }) => fault)).toEqual(['leave', 'crash-in-load']);
   expect(String(run.read('hilog.txt')).match(/ BOOT /g)).toHaveLength(2);
   const report = String(run.read('report.html'));
   expect(report.match(/class="timeline"/g)).toHaveLength(faults.length);
@@ -76,60 +78,52 @@ test('a model opens as users save it', SLOW, async () => {
   expect(run.results.afterwards).toEqual({ dragOrbits: true, clickSelected: expect.stringContaining('三角') });
 });
 
-describe('the drill fails', () => {
-  test('a scene that leaks, changes its picture, hides its poster, or stops following its camera', SLOW, async () => {
-    const scene = `${IMPORT_TINY}
-      export default function build() {
-        const built = tiny();
-        const mischief = [
-          () => addEventListener('resize', () => {}),
-          () => built.scene.background.set('red'),
-          () => {
-            document.body.style.opacity = 0;
-            setTimeout(() => (document.body.style.opacity = 1), 1500);
-            outage = new Promise((resolve) => setTimeout(resolve, 1500));
-          },
-          () => [built.camera, ...built.scene.children].forEach((part) => (part.matrixAutoUpdate = false)),
-        ];
-        let outage;
-        addEventListener('webglcontextlost', () => mischief.shift()?.(), true);
-        return { ...built, select: (...choice) => (built.select(...choice), outage) };
-      }`;
-    const run = await runDrill(folderWith({ 'scene.js': scene }), 'scene.js', '--faults', 'lose,lose,lose-hidden,lose');
-    expect(run.code, run.output).toBe(1);
-    const [leaks, changes, greys, freezes] = run.results.rounds;
-    expect(leaks).toMatchObject({ held: false, leakDelta: 1 });
-    expect(changes.problems).toEqual([expect.stringMatching(/of the pixels changed/)]);
-    expect(greys.problems).toEqual([expect.stringMatching(/do not show the poster/)]);
-    expect(freezes.problems).toEqual([expect.stringMatching(/not live/)]);
-    expect(run.results.log.verdict).toBe('failed');
-  });
-
-  test('a build that throws, as bad input', async () => {
-    const run = await runDrill(
-      folderWith({ 'scene.js': 'export default () => { throw new Error("no sofa"); }' }),
-      'scene.js',
-    );
-    expect([run.code, run.output]).toEqual([2, expect.stringMatching(/^drill: scene\.js .*no sofa.*\n$/)]);
-  });
+test('a build that throws is bad input', async () => {
+  const run = await runDrill(
+    folderWith({ 'scene.js': 'export default () => { throw new Error("no sofa"); }' }),
+    'scene.js',
+  );
+  expect([run.code, run.output]).toEqual([2, expect.stringMatching(/^drill: scene\.js .*no sofa.*\n$/)]);
 });
 
 describe('a folder', () => {
   const page = (script) => `<h1>Shop</h1><canvas width="200" height="150"></canvas>${script}`;
 
-  test('whose page never reports is drilled under watch', SLOW, async () => {
+  test('whose page never reports, draws only when time passes and keeps a fence, holds under watch', SLOW, async () => {
     const main = `${IMPORT_TINY}
       import { WebGLRenderer } from 'three';
       const renderer = new WebGLRenderer({ canvas: document.querySelector('canvas') });
       const { scene, camera } = tiny();
-      renderer.setAnimationLoop((time) => { scene.rotation.y = time / 500; renderer.render(scene, camera); });`;
+      const gl = renderer.getContext();
+      let last = -1, fence;
+      renderer.setAnimationLoop((time) => {
+        const passed = time - last;
+        last = time;
+        if (passed === 0) return;
+        scene.rotation.y = time / 5000;
+        renderer.render(scene, camera);
+        gl.deleteSync(fence ?? null);
+        fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+      });`;
     const folder = folderWith({
       'site/index.html': page('<script type="module" src="/main.js"></script>'),
       'site/main.js': main,
     });
     const run = await runDrill(folder, 'site', '--faults', 'gpu-crash,leave');
     expectHeld(run);
-    expect(run.results.watch).toBe(true);
+    expect(run.results).toMatchObject({ watch: true, rounds: [{ live: 'clock' }, { live: 'clock' }] });
+  });
+
+  test('is drilled in the state that --act leaves it in', SLOW, async () => {
+    const folder = folderWith({
+      'index.html': paintedPage(`document.querySelector('button').onclick = () => (colour = [0, 1, 0]);`),
+      'act.ts': `export default (): void => document.querySelector('button')!.click();`,
+    });
+    const run = await runDrill(folder, '.', '--act', 'act.ts', '--faults', 'lose', '--size', '160x120');
+    expectHeld(run);
+    const { data, width } = PNG.sync.read(run.read(run.results.rounds[0].after));
+    const middle = (40 * width + 50) * 4;
+    expect([...data.subarray(middle, middle + 3)]).toEqual([0, 255, 0]);
   });
 
   test('whose page mends itself and reports in the short form is left to do so', SLOW, async () => {

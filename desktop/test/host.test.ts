@@ -80,8 +80,8 @@ test("a proxy call is answered within the page's first script, and is still hear
   const { tab } = component.page;
   expect(await tab.evaluate('first')).toMatchObject({ accepted: true, contextEpoch: 18 });
   await expect(tab.evaluate('(0, RecoveryBridge.report)("{}")')).rejects.toThrow(/non-injected/);
-  await tab.evaluate(`onpagehide = () => report({ selected: 'farewell' }); location.reload()`);
-  await until('the report from pagehide', () => component.trail.some(({ line }) => line.includes('selected=farewell')));
+  await tab.evaluate(`onpagehide = () => report({ selected: 'leaving' }); location.reload()`);
+  await until('the report from pagehide', () => component.trail.some(({ line }) => line.includes('selected=leaving')));
 });
 
 test('bad reports from a real page change nothing, and its text stays one line of the log', async () => {

@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { describe, expect, test } from 'vitest';
 import { BadInput } from '../src/drill/bad-input.ts';
-import { preparePage } from '../src/drill/input.ts';
+import { defaultFaults } from '../src/drill/faults.ts';
+import { preparePage, withAct } from '../src/drill/input.ts';
 import { externalFiles } from '../src/drill/model-files.ts';
 import { readOptions, schedule } from '../src/drill/options.ts';
-import { growths, stretches } from '../src/drill/soak-plan.ts';
+import { growths, phases } from '../src/drill/soak-plan.ts';
 import { difference, isBlank } from '../src/pictures.ts';
 import { folderWith, runDrill, triangle } from './support.ts';
 
@@ -17,9 +18,11 @@ function glb(text) {
 
 describe('flags', () => {
   test('rounds take the faults in turn, and the default starts with a real GPU crash', () => {
-    expect(schedule(readOptions(['--faults', 'lose, Leave', '--rounds=3']), false)).toEqual(['lose', 'leave', 'lose']);
-    expect(schedule(readOptions(['--faults', 'lose,leave']), false)).toEqual(['lose', 'leave']);
-    expect(schedule(readOptions([]), false)[0]).toBe('gpu-crash');
+    expect(schedule(readOptions(['--faults', 'lose, Leave', '--rounds=3']), [])).toEqual(['lose', 'leave', 'lose']);
+    expect(schedule(readOptions(['--faults', 'lose,leave']), [])).toEqual(['lose', 'leave']);
+    const defaults = schedule(readOptions([]), defaultFaults('runtime', true));
+    expect(defaults[0]).toBe('gpu-crash');
+    expect(defaults).toEqual(expect.arrayContaining(['crash-in-gesture', 'crash-in-change', 'crash-in-load']));
   });
 
   test.each([
@@ -27,6 +30,7 @@ describe('flags', () => {
     ['--rounds 1.5', /--rounds takes a whole number/],
     ['--rounds 1e9', /--rounds takes a whole number/],
     ['--rounds', /--rounds/],
+    ['--act=', /a path is empty/],
     ['--seed x', /--seed takes a whole number/],
     ['--faults lose,melt', /no fault "melt"/],
     ['--faults ,', /names no fault/],
@@ -82,6 +86,15 @@ describe('models', () => {
   });
 });
 
+test.each([
+  ['is missing', {}, /--act .*act\.js is not a file/],
+  ['does not compile', { 'act.js': 'export default (' }, /act\.js:1: /],
+])('an --act module that %s is refused by its cause', async (_, files, message) => {
+  const refused = withAct({ files: {} }, join(folderWith(files), 'act.js'));
+  await expect(refused).rejects.toThrow(message);
+  await expect(refused).rejects.toThrow(BadInput);
+});
+
 test('pictures are compared by the share of pixels that differ', () => {
   const picture = (redPixels, width = 100) => {
     const png = new PNG({ width, height: 100 });
@@ -95,9 +108,9 @@ test('pictures are compared by the share of pixels that differ', () => {
 });
 
 test('the soak mixes all faults but blocked, and tells growth from noise', () => {
-  const [mixed, oneDocument, exits] = stretches(1000, 200, 1);
+  const [mixed, oneDocument, exits] = phases(1000, 200, 1);
   expect([mixed.faults.length + oneDocument.faults.length, exits.faults.length]).toEqual([1000, 200]);
-  expect(new Set(mixed.faults).size).toBe(11);
+  expect(new Set(mixed.faults).size).toBe(14);
   const samples = (listeners) =>
     listeners.map((count) => ({ listeners: count, jsHeapBytes: 0, nativeBytes: 0, canvases: 1 }));
   expect(growths(samples([3, 9, 10, 11, 9]))).toEqual([]);

@@ -8,6 +8,26 @@ import { buildNative } from '../src/native.ts';
 import { inPackage } from '../src/paths.ts';
 
 export const TINY_SCENE = inPackage('desktop/src/drill/page/tiny-scene.ts');
+export const IMPORT_TINY = `import tiny from ${JSON.stringify(TINY_SCENE)};`;
+export const SLOW = { timeout: 300_000 };
+
+/** A page that knows nothing of SceneRevive, and paints a box in `colour` in every frame. */
+export function paintedPage(script) {
+  return `<body style="margin:0"><canvas width="100" height="80"></canvas><button>Fabric</button><script>
+    const gl = document.querySelector('canvas').getContext('webgl2');
+    let colour = [0, 0, 1];
+    gl.createBuffer();
+    function draw() {
+      gl.enable(gl.SCISSOR_TEST);
+      gl.scissor(20, 20, 60, 40);
+      gl.clearColor(...colour, 1);
+      gl.clear(gl.COLOR_BUFFER_BIT);
+      requestAnimationFrame(draw);
+    }
+    requestAnimationFrame(draw);
+    ${script}
+  </script>`;
+}
 
 /** A folder that holds these files for the length of the test. */
 export function folderWith(files = {}) {

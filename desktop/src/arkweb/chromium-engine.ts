@@ -16,8 +16,8 @@ export interface EngineOptions extends BrowserOptions {
   size: Size;
   /** Scripts for each main frame that run before the app's own document-start scripts. */
   startScripts?: string[];
-  /** Where the browser's profile is made. By default, the system's temporary folder. */
-  profileParent?: string;
+  /** The folder of the browser's profile, which is then kept. By default a temporary one, which is removed. */
+  profile?: string;
   /** Files that are served beside the app's rawfiles, by their URL. */
   files?: Record<string, ExtraFile>;
 }
@@ -69,12 +69,13 @@ export class ChromiumEngine implements WebEngine {
   readonly pageErrors: string[] = [];
   /** Hears of each request that was answered here and not by the network. */
   onResponse: (url: string, response: InterceptedResponse) => void = () => {};
+  onConsole: (text: string) => void = () => {};
   private readonly profile: string;
   private readonly relay = new ResponseRelay();
   private readonly devtools: DevTools;
 
   private constructor(private readonly options: EngineOptions) {
-    this.profile = mkdtempSync(join(options.profileParent ?? tmpdir(), 'scenerevive-profile-'));
+    this.profile = options.profile ?? mkdtempSync(join(tmpdir(), 'scenerevive-profile-'));
     // Chromium's sandbox is missing in most containers; Playwright, too, runs without it.
     const flags = [...QUIET_FLAGS, ...ONE_RENDER_PROCESS, '--no-sandbox', `--user-data-dir=${this.profile}`];
     const { executablePath, args, env } = browserCommand(options);
@@ -97,6 +98,7 @@ export class ChromiumEngine implements WebEngine {
       startScripts: this.options.startScripts ?? [],
       terminateRenderProcess: () => void this.killRenderProcess().catch(() => {}),
       pageError: (message) => this.pageErrors.push(message),
+      consoleMessage: (text) => this.onConsole(text),
       serve: (url) => this.extraFile(url),
       answered: (url, response) => this.onResponse(url, response),
       closed: () => this.pages.splice(this.pages.indexOf(page), 1),
@@ -119,6 +121,12 @@ export class ChromiumEngine implements WebEngine {
     return renderers.length;
   }
 
+  /** Deletes all that pages of this origin have stored. */
+  async clearStorage(origin: string): Promise<void> {
+    const tab = await Tab.open(this.devtools, this.options.size);
+    await tab.session.send('Storage.clearDataForOrigin', { origin, storageTypes: 'all' }).finally(() => tab.close());
+  }
+
   /** A picture of some HTML, drawn apart from the app's pages. */
   async picture(html: string, size: Size): Promise<Buffer> {
     const { browserContextId } = await this.devtools.browser.send('Target.createBrowserContext', {});
@@ -135,7 +143,7 @@ export class ChromiumEngine implements WebEngine {
   async close(): Promise<void> {
     await this.devtools.close();
     this.relay.close();
-    removeScratch(this.profile);
+    if (!this.options.profile) removeScratch(this.profile);
   }
 
   private extraFile(url: string): InterceptedResponse | undefined {

@@ -61,7 +61,8 @@ export class DevTools {
 
   constructor(executable: string, flags: string[], env: NodeJS.ProcessEnv) {
     this.process = spawn(executable, ['--remote-debugging-pipe', ...flags], {
-      stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+      // It holds the host's standard output open, so whoever kills the host can tell when the browser has ended too.
+      stdio: ['ignore', 'inherit', 'pipe', 'pipe', 'pipe'],
       env,
     });
     let stderr = '';

@@ -4,7 +4,7 @@ import type { ProxyShape, WebComponent } from '../ark/engine.ts';
 
 export const PROXY_URL = 'https://javascript-proxy.arkweb.invalid/call';
 /** Chromium forbids synchronous requests while a page is being left. Such calls arrive here, and get no answer. */
-export const FAREWELL_BINDING = '__arkWebFarewell';
+export const UNLOAD_BINDING = '__arkWebUnloadCall';
 
 interface ProxyCall {
   name: string;
@@ -18,8 +18,8 @@ export function proxyScript(proxies: ProxyShape[]): string {
   return `(() => {
     const Request = XMLHttpRequest;
     const { stringify, parse } = JSON;
-    const farewell = globalThis.${FAREWELL_BINDING};
-    delete globalThis.${FAREWELL_BINDING};
+    const sendOnUnload = globalThis.${UNLOAD_BINDING};
+    delete globalThis.${UNLOAD_BINDING};
     for (const { name, methods } of ${JSON.stringify(proxies)}) {
       const object = (globalThis[name] = {});
       for (const method of methods) {
@@ -31,7 +31,7 @@ export function proxyScript(proxies: ProxyShape[]): string {
           try {
             request.send(call);
           } catch {
-            return farewell(call);
+            return sendOnUnload(call);
           }
           const { value, error } = parse(request.responseText);
           if (error !== undefined) throw new Error(error);

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { DevTools, Session } from './devtools.ts';
 
 export interface Size {
@@ -11,9 +10,6 @@ export interface Point {
 }
 export type Area = Point & Size;
 export type PointerAction = 'mousePressed' | 'mouseMoved' | 'mouseReleased';
-
-const DRAG_STEPS = 6;
-const FRAME_MS = 16;
 
 /** One page in a window of its own: what a tester can do to it from outside. */
 export class Tab {
@@ -82,18 +78,6 @@ export class Tab {
 
   async click(at: Point): Promise<void> {
     await Promise.all([this.pointer('mousePressed', at), this.pointer('mouseReleased', at)]);
-  }
-
-  async drag(from: Point, to: Point): Promise<void> {
-    const moves = [this.pointer('mousePressed', from)];
-    for (let step = 1; step <= DRAG_STEPS; step++) {
-      const share = step / DRAG_STEPS;
-      moves.push(
-        this.pointer('mouseMoved', { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share }),
-      );
-      await sleep(FRAME_MS);
-    }
-    await Promise.all([...moves, this.pointer('mouseReleased', to)]);
   }
 
   close(): void {

@@ -6,12 +6,12 @@ import {
   type WebComponent,
   type WebPeer,
 } from '../ark/engine.ts';
-import { answerProxyCall, FAREWELL_BINDING, PROXY_URL, proxyScript } from './proxy-channel.ts';
+import { answerProxyCall, PROXY_URL, proxyScript, UNLOAD_BINDING } from './proxy-channel.ts';
 import type { ResponseRelay } from './response-relay.ts';
 import type { Tab } from './tab.ts';
 
 /** What all the Web components of one app have in common. */
-export interface Surroundings {
+export interface PageEnvironment {
   relay: ResponseRelay;
   /** Scripts that run in each main frame before the app's own document-start scripts. */
   startScripts: string[];
@@ -20,6 +20,7 @@ export interface Surroundings {
   terminateRenderProcess(): void;
   /** An uncaught error or an unhandled rejection. */
   pageError(message: string): void;
+  consoleMessage(text: string): void;
   answered(url: string, response: InterceptedResponse): void;
   closed(page: WebPage): void;
 }
@@ -43,7 +44,7 @@ export class WebPage implements WebPeer {
   /** False from the end of the render process until the next document. */
   alive = true;
   /** Keeps the document running after its component has gone, until `tab.close()`, so that a test can look at it. */
-  linger = false;
+  keepOpen = false;
   private closed = false;
   private url = 'about:blank';
   private scriptIds: string[] = [];
@@ -54,7 +55,7 @@ export class WebPage implements WebPeer {
   constructor(
     readonly tab: Tab,
     readonly component: WebComponent,
-    private readonly around: Surroundings,
+    private readonly environment: PageEnvironment,
   ) {}
 
   async connect(): Promise<void> {
@@ -67,10 +68,12 @@ export class WebPage implements WebPeer {
       answerProxyCall(this.component, payload, this.contextOrigins.get(executionContextId) ?? 'null');
     });
     session.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text } }) => {
-      if (!this.closed) this.around.pageError((exception?.description ?? text).split('\n')[0]);
+      if (!this.closed) this.environment.pageError((exception?.description ?? text).split('\n')[0]);
     });
     session.on('Runtime.consoleAPICalled', ({ args }) => {
-      this.component.consoleMessage(args.map(({ value, description }) => description ?? value).join(' '));
+      const text = args.map(({ value, description }) => description ?? value).join(' ');
+      this.component.consoleMessage(text);
+      this.environment.consoleMessage(text);
     });
     session.on('Page.javascriptDialogOpening', () => session.tell('Page.handleJavaScriptDialog', { accept: true }));
     session.on('Page.frameNavigated', ({ frame }) => {
@@ -85,7 +88,7 @@ export class WebPage implements WebPeer {
     await Promise.all([
       session.send('Page.enable'),
       session.send('Runtime.enable'),
-      session.send('Runtime.addBinding', { name: FAREWELL_BINDING }),
+      session.send('Runtime.addBinding', { name: UNLOAD_BINDING }),
       // A page's connect-src has no say over ArkWeb's proxy, so it must have none over this one.
       session.send('Page.setBypassCSP', { enabled: true }),
       session.send('Fetch.enable', {}),
@@ -125,14 +128,14 @@ export class WebPage implements WebPeer {
   }
 
   terminateRenderProcess(): boolean {
-    this.around.terminateRenderProcess();
+    this.environment.terminateRenderProcess();
     return true;
   }
 
   close(): void {
     this.closed = true;
-    if (!this.linger) this.tab.close();
-    this.around.closed(this);
+    if (!this.keepOpen) this.tab.close();
+    this.environment.closed(this);
   }
 
   exited(status: string): void {
@@ -163,7 +166,9 @@ export class WebPage implements WebPeer {
 
   private async setScripts({ proxies, scripts }: DocumentSetup): Promise<void> {
     const { session } = this.tab;
-    const ours = this.around.startScripts.map((script) => `if (window === top && origin !== 'null') {\n${script}\n}`);
+    const ours = this.environment.startScripts.map(
+      (script) => `if (window === top && origin !== 'null') {\n${script}\n}`,
+    );
     const sources = [proxyScript(proxies), ...ours, ...scripts.map(forOrigins)];
     for (const identifier of this.scriptIds) session.tell('Page.removeScriptToEvaluateOnNewDocument', { identifier });
     const added = sources.map((source) => session.send('Page.addScriptToEvaluateOnNewDocument', { source }));
@@ -190,7 +195,7 @@ export class WebPage implements WebPeer {
     }
     const isMainFrame = resourceType === 'Document' && frameId === targetId;
     const response =
-      this.around.serve(request.url + (request.urlFragment ?? '')) ??
+      this.environment.serve(request.url + (request.urlFragment ?? '')) ??
       this.component.intercept(request.url, isMainFrame);
     if (!response) {
       // A released component answers nothing, and its made-up origin must not be looked for on the network.
@@ -198,8 +203,10 @@ export class WebPage implements WebPeer {
       else session.tell('Fetch.continueRequest', { requestId });
       return;
     }
-    session.tell('Fetch.continueRequest', { requestId, url: this.around.relay.offer(response) });
-    this.around.answered(request.url, response);
+    // Chromium 114 and 132 cancel a request that takes an https referrer to an http address, unless it is set here.
+    const headers = Object.entries(request.headers).map(([name, value]) => ({ name, value }));
+    session.tell('Fetch.continueRequest', { requestId, url: this.environment.relay.offer(response), headers });
+    this.environment.answered(request.url, response);
     if (isMainFrame && response.status >= 400) this.component.httpError(request.url, response.status);
   }
 }

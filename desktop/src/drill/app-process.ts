@@ -29,17 +29,18 @@ export class AppProcess {
     const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
     this.child = fork(inPackage('desktop/src/drill/app-main.ts'), {
       execArgv: ['--import', tsx, '--expose-gc'],
+      stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
       serialization: 'advanced',
       cwd: inPackage(),
       env: { ...process.env, ...env },
     });
+    this.child.stdout?.pipe(process.stdout, { end: false });
     this.child.on('message', (reply: Reply) => this.waiting.get(reply.id)?.(reply));
-    this.exited = new Promise((resolve) => {
-      this.child.once('exit', () => {
-        for (const [id, settle] of this.waiting) settle({ id, error: 'the app ended' });
-        resolve();
-      });
+    this.child.once('exit', () => {
+      for (const [id, settle] of this.waiting) settle({ id, error: 'the app ended' });
     });
+    // The browser holds the app's standard output, so that closes only once the profile is free for another browser.
+    this.exited = new Promise((resolve) => this.child.once('close', () => resolve()));
   }
 
   async call<M extends keyof App>(method: M, ...args: Parameters<App[M]>): Promise<Awaited<ReturnType<App[M]>>> {
@@ -58,7 +59,7 @@ export class AppProcess {
   /** SIGKILL. The app's browser goes with it. */
   kill(): Promise<void> {
     this.child.kill('SIGKILL');
-    return this.exited;
+    return within('the browser to end', this.exited, CALL_TIMEOUT_MS);
   }
 
   /** Leaves the page and closes the browser. */

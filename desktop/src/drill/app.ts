@@ -1,9 +1,11 @@
 // The drilled app. It is a process of its own, so that the drill can kill it.
+import { HEALTHY_MS } from '../../../web/src/generated/wire.ts';
 import type { NativeOptions, Stats, ViewModel } from '../ark/index.ts';
-import type { Area, Point, Size, Tab } from '../arkweb/tab.ts';
-import type { Component, Sighting } from '../host/component.ts';
+import type { Area, Point, PointerAction, Tab } from '../arkweb/tab.ts';
+import type { Component, TrailRecord } from '../host/component.ts';
 import { Host, type HostOptions } from '../host/host.ts';
 import { until } from '../wait.ts';
+import { CRASH_REQUEST } from './page/messages.ts';
 
 export interface Memory {
   jsHeapBytes: number;
@@ -17,25 +19,36 @@ export interface Memory {
 /** What the page's code shows about how it reports: through SceneRevive's runtime, by its own calls, or not at all. */
 export type Reporting = 'runtime' | 'own' | 'none';
 
-/** The authority clears a page's strikes after this long in READY. */
-const HEALTHY_SPELL_MS = 30_000;
+const UNDECODED_TEXTURE = /^THREE\.GLTFLoader: Couldn't load texture ?(.*)/;
 
 export class App {
   private host!: Host;
   private component!: Component;
-  private unread: Sighting[] = [];
+  private unread: TrailRecord[] = [];
   private readonly notFound = new Set<string>();
+  private readonly undecodedTextures: string[] = [];
+  /** The engine reads this list at each load. */
+  private readonly startScripts: string[] = [];
+  private crashOnRequest = false;
   private reporting: Reporting = 'none';
-  private lastResponseAt = 0;
+  private lastActivityAt = 0;
 
   private get tab(): Tab {
     return this.component.page.tab;
   }
 
   async start(options: HostOptions): Promise<void> {
-    this.host = await Host.start(options);
+    this.host = await Host.start({ ...options, startScripts: this.startScripts });
+    this.host.engine.onConsole = (text) => {
+      const texture = UNDECODED_TEXTURE.exec(text);
+      if (texture) this.undecodedTextures.push(texture[1]);
+      if (text !== CRASH_REQUEST || !this.crashOnRequest) return;
+      // Once: a page that is loaded again after the crash asks again.
+      this.crashOnRequest = false;
+      this.crashGpu().catch(() => {});
+    };
     this.host.engine.onResponse = (url, { status, mimeType, body }) => {
-      this.lastResponseAt = performance.now();
+      this.markActivity();
       if (status >= 400 && !url.endsWith('/favicon.ico')) this.notFound.add(url);
       if (this.reporting === 'runtime' || !/html|javascript/.test(mimeType)) return;
       if (body.includes('scenerevive.inspector')) this.reporting = 'runtime';
@@ -43,24 +56,31 @@ export class App {
     };
   }
 
-  async open(src: string, options: NativeOptions): Promise<void> {
+  async open(src: string, startScript: string, options: NativeOptions): Promise<void> {
+    this.startScripts[0] = startScript;
+    this.crashOnRequest = true;
+    this.markActivity();
     this.component = await this.host.open(src, options);
     this.unread.push(...this.component.trail.splice(0));
     this.component.onTrail = () => this.unread.push(...this.component.trail.splice(0));
   }
 
-  leave(): void {
-    this.component.screen.unmount();
+  /** Leaves the page, if one is open, and deletes what pages of this origin have stored. */
+  async reset(origin: string): Promise<void> {
+    this.component?.screen.unmount();
+    await until('the checkpoint to be deleted', () => this.host.stats().diskJobs === 0);
+    await this.host.engine.clearStorage(origin);
+    this.host.engine.pageErrors.length = 0;
   }
 
   /** Leaves as soon as the authority hears of a loss. The document runs on until `closeLeftPage`. */
   leaveAtLoss(): void {
     const { component } = this;
     const { onTrail } = component;
-    component.page.linger = true;
-    component.onTrail = (sighting) => {
-      onTrail(sighting);
-      if (sighting.name === 'LOST' || sighting.name === 'QUIESCED') queueMicrotask(() => component.screen.unmount());
+    component.page.keepOpen = true;
+    component.onTrail = (record) => {
+      onTrail(record);
+      if (record.name === 'LOST' || record.name === 'QUIESCED') queueMicrotask(() => component.screen.unmount());
     };
   }
 
@@ -71,17 +91,23 @@ export class App {
   }
 
   /** The trail and the page's uncaught errors since the last call, and where things stand. */
-  news(): { trail: Sighting[]; errors: string[]; view: ViewModel | null; stats: Stats } {
+  poll(): { trail: TrailRecord[]; errors: string[]; view: ViewModel | null; stats: Stats } {
     const errors = this.host.engine.pageErrors.splice(0);
     return { trail: this.unread.splice(0), errors, view: this.component.view(), stats: this.host.stats() };
   }
 
-  loading(): { reporting: Reporting; notFound: string[]; quietMs: number } {
+  loading(): { reporting: Reporting; notFound: string[]; undecodedTextures: string[]; quietMs: number } {
     return {
       reporting: this.reporting,
       notFound: [...this.notFound],
-      quietMs: performance.now() - this.lastResponseAt,
+      undecodedTextures: this.undecodedTextures,
+      quietMs: performance.now() - this.lastActivityAt,
     };
+  }
+
+  /** Starts `quietMs` again. */
+  markActivity(): void {
+    this.lastActivityAt = performance.now();
   }
 
   note(name: string, detail: string): void {
@@ -89,8 +115,8 @@ export class App {
   }
 
   /** Deaths that the drill causes would add up to a crash loop, so the authority's clock skips the wait between them. */
-  skipHealthySpell(): void {
-    this.host.ark.skipTime(HEALTHY_SPELL_MS);
+  skipToHealthy(): void {
+    this.host.ark.skipTime(HEALTHY_MS);
   }
 
   setVisible(visible: boolean): void {
@@ -110,12 +136,8 @@ export class App {
     return this.component.picture();
   }
 
-  resize(size: Size): Promise<void> {
-    return this.tab.resize(size);
-  }
-
-  drag(from: Point, to: Point): Promise<void> {
-    return this.tab.drag(from, to);
+  pointer(action: PointerAction, at: Point): Promise<void> {
+    return this.tab.pointer(action, at);
   }
 
   click(at: Point): Promise<void> {
@@ -127,7 +149,7 @@ export class App {
   }
 
   async killRenderProcess(): Promise<void> {
-    const { trail } = this.news();
+    const { trail } = this.poll();
     this.unread = trail;
     const heard = trail.length;
     await this.host.engine.killRenderProcess();

@@ -1,5 +1,5 @@
 import { BadInput, firstLine } from './bad-input.ts';
-import { printable } from './words.ts';
+import { printable } from './format.ts';
 
 /** Runs a command whose result is whether it held. Exit 0 if so, 1 if not or if it broke off, 2 on bad input. */
 export async function runCommand(name: string, command: () => Promise<boolean>): Promise<void> {

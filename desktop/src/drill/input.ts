@@ -18,9 +18,12 @@ export interface DrillPage {
   src: string;
   files: Record<string, ExtraFile>;
   size: Size;
+  /** `files` holds the `--act` module, at `ACT_URL`. */
+  hasAct?: boolean;
 }
 
 export const ORIGIN = 'https://drill.scenerevive.invalid';
+export const ACT_URL = `${ORIGIN}/scenerevive-act.js`;
 /** The name of `root` among the app's rawfiles. */
 export const RAWFILE_FOLDER = 'page';
 
@@ -107,6 +110,13 @@ export async function preparePage(input: string | undefined, taskId: string): Pr
   if (extension === '.html') return folderPage(dirname(input), basename(input));
   if (MODULE_EXTENSIONS.test(extension)) return modulePage(input);
   throw new BadInput(`${input} is not a glTF model (.glb, .gltf), a scene module (.js, .ts) or a folder`);
+}
+
+/** Adds the `--act` module to a page. */
+export async function withAct(page: DrillPage, path: string): Promise<DrillPage> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new BadInput(`--act ${path} is not a file`);
+  const { text } = await bundle(dirname(path), { entryPoints: [path] });
+  return { ...page, hasAct: true, files: { ...page.files, [ACT_URL]: { text, mimeType: SCRIPT } } };
 }
 
 /** Makes a rawfile folder in which `root` goes by `name`, and gives its path. */

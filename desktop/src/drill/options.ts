@@ -2,36 +2,23 @@ import { parseArgs } from 'node:util';
 import type { Size } from '../arkweb/tab.ts';
 import { fromUser } from '../paths.ts';
 import { BadInput, firstLine } from './bad-input.ts';
+import { defaultFaults, FAULTS, type Fault } from './faults.ts';
 
-export const FAULTS = [
-  'gpu-crash',
-  'lose',
-  'lose-in-parse',
-  'lose-in-upload',
-  'lose-in-select',
-  'leave',
-  'lose-hidden',
-  'never-restored',
-  'evicted',
-  'render-kill',
-  'app-kill',
-  'blocked',
-] as const;
-export type Fault = (typeof FAULTS)[number];
-
-const DEFAULT_FAULTS = FAULTS.slice(0, 6);
 const MAX_ROUNDS = 10_000;
 const MAX_SEED = 2 ** 32 - 1;
 const SIDE_PIXELS = { least: 64, most: 4096 };
 
-export const USAGE = `Usage: npm start -- [INPUT] [--rounds N] [--faults a,b] [--seed S] [--task ID] [--size WxH] [--out DIR]
+export const USAGE = `Usage: npm start -- [INPUT] [--rounds N] [--faults a,b] [--act FILE] [--allow-reload] [--seed S] [--task ID]
+                    [--size WxH] [--out DIR]
        npx scenerevive-drill [INPUT] ...   (where the package is installed)
 
   INPUT     a .glb or .gltf, a scene module, or a folder with an index.html (default: the demo room)
   --rounds  how many rounds; they take the faults in turn (default: one for each fault)
   --faults  any of ${FAULTS.join(', ')}
-            (default: the first ${DEFAULT_FAULTS.length})
-  --seed    decides the camera moves and selections (default: 1)
+            (default: the first ${defaultFaults('runtime', true).length}, or those of them that suit the page)
+  --act     a module whose default export runs in the page before the first fault, as a user's actions
+  --allow-reload  lets a page come back from a lost context by being loaded again
+  --seed    decides the camera moves, the selections and the moments of faults (default: 1)
   --task    the view's task id (default: GL-0814)
   --size    the Web component's size in pixels
   --out     where report.html, drill.json and hilog.txt go (default: out/drill)
@@ -43,6 +30,9 @@ export interface DrillOptions {
   input?: string;
   faults?: Fault[];
   rounds?: number;
+  /** An absolute path. */
+  act?: string;
+  allowReload: boolean;
   seed: number;
   taskId: string;
   size?: Size;
@@ -81,9 +71,9 @@ export function parseFlags<T>(parse: () => T): T {
   }
 }
 
-/** The fault of each round. A page that reports by itself has no build, replay or release for a default fault to meet. */
-export function schedule({ faults, rounds }: DrillOptions, reportsItself: boolean): Fault[] {
-  const inTurn = faults ?? DEFAULT_FAULTS.slice(0, reportsItself ? 2 : undefined);
+/** The fault of each round. */
+export function schedule({ faults, rounds }: DrillOptions, defaults: Fault[]): Fault[] {
+  const inTurn = faults ?? defaults;
   return Array.from({ length: rounds ?? inTurn.length }, (_, round) => inTurn[round % inTurn.length]);
 }
 
@@ -95,6 +85,8 @@ export function readOptions(args: string[]): DrillOptions | 'help' {
       options: {
         rounds: { type: 'string' },
         faults: { type: 'string' },
+        act: { type: 'string' },
+        'allow-reload': { type: 'boolean', default: false },
         seed: { type: 'string', default: '1' },
         task: { type: 'string', default: 'GL-0814' },
         size: { type: 'string' },
@@ -107,11 +99,13 @@ export function readOptions(args: string[]): DrillOptions | 'help' {
   if (positionals.length > 1) {
     throw new BadInput(`the drill takes one input, but got ${positionals.join(' | ')}; quote a path that has spaces`);
   }
-  if (positionals[0] === '' || values.out === '') throw new BadInput('a path is empty');
+  if (positionals[0] === '' || values.out === '' || values.act === '') throw new BadInput('a path is empty');
   return {
     input: positionals[0] && fromUser(positionals[0]),
     faults: values.faults === undefined ? undefined : readFaults(values.faults),
     rounds: values.rounds === undefined ? undefined : wholeNumber('--rounds', values.rounds, 1, MAX_ROUNDS),
+    act: values.act && fromUser(values.act),
+    allowReload: values['allow-reload'],
     seed: wholeNumber('--seed', values.seed, 0, MAX_SEED),
     taskId: values.task,
     size: values.size === undefined ? undefined : readSize(values.size),

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { difference, drawnShare, isBlank } from '../pictures.ts';
-import type { Stage } from './stage.ts';
+import type { Testbed } from './testbed.ts';
 
 export interface OutageShot {
   png: Buffer;
@@ -21,8 +21,9 @@ export class OutageWatch {
   private readonly running: Promise<void>;
 
   constructor(
-    private readonly stage: Stage,
-    private readonly picture: Buffer,
+    private readonly testbed: Testbed,
+    /** Without it, any picture will do. */
+    private readonly picture: Buffer | undefined,
     private readonly fillsScreen: boolean,
   ) {
     this.running = this.run();
@@ -44,15 +45,16 @@ export class OutageWatch {
   }
 
   private async shoot(): Promise<OutageShot> {
-    const { png, covered } = await this.stage.app.call('screen');
+    const { png, covered } = await this.testbed.app.call('screen');
     if (this.fillsScreen) return { png, covered, showsPicture: this.resembles(png, covered) };
     // ArkTS's poster lies over the whole Web component, so it has no part that answers to the view.
     if (covered) return { png, covered, showsPicture: !isBlank(png) };
-    const view = await this.stage.screenshot();
+    const view = await this.testbed.screenshot();
     return { png: view, covered, showsPicture: this.resembles(view, false) };
   }
 
   private resembles(png: Buffer, captioned: boolean): boolean {
+    if (!this.picture) return !isBlank(png);
     const allowed = drawnShare(this.picture) / 2 + (captioned ? CAPTION_SHARE : 0);
     return !isBlank(png) && difference(this.picture, png, POSTER_THRESHOLD) <= allowed;
   }

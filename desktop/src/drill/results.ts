@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { differencePicture } from '../pictures.ts';
 import type { Audit } from './audit.ts';
 import { BadInput, firstLine } from './bad-input.ts';
-import type { PlayedRound, RoundResult } from './drill.ts';
-import type { Touch } from './touch.ts';
+import type { PointerCheck } from './pointer-check.ts';
+import type { PlayedRound, RoundResult } from './verdict.ts';
 
 export interface SavedRound extends RoundResult {
   /** Names of PNG files in the output folder. */
@@ -13,6 +13,8 @@ export interface SavedRound extends RoundResult {
   after: string | null;
   diff: string | null;
   outage: string[];
+  /** Present if the page's `change()` gave a wrong picture. */
+  change?: { expected: string; actual: string; diff: string };
   /** The round's first and last line in hilog.txt, counted from 1. */
   logLines: [first: number, last: number];
 }
@@ -25,11 +27,12 @@ export interface Results {
   watch: boolean;
   held: boolean;
   rounds: SavedRound[];
-  afterwards?: Touch;
+  afterwards?: PointerCheck;
   log: Pick<Audit, 'verdict' | 'findings'>;
 }
 
-const OWN_FILES = /^(round-\d+-(before|after|diff|outage-\d+)\.png|drill\.json|hilog\.txt|report\.html)$/;
+const OWN_FILES =
+  /^(round-\d+-(before|after|diff|outage-\d+|change-(expected|actual|diff))\.png|drill\.json|hilog\.txt|report\.html)$/;
 const KEPT_OUTAGE_SHOTS = 4;
 
 /** Makes the folder, and clears it of an earlier drill's files, and of nothing else. */
@@ -58,7 +61,7 @@ export function saveRound(
     writeFileSync(join(out, name), png);
     return name;
   };
-  const { before, after, outage } = pictures;
+  const { before, after, outage, change } = pictures;
   const wrong = outage.filter((shot) => !shot.showsPicture);
   return {
     ...result,
@@ -66,6 +69,11 @@ export function saveRound(
     before: save('before', before),
     after: after ? save('after', after) : null,
     diff: after ? save('diff', differencePicture(before, after)) : null,
+    change: change && {
+      expected: save('change-expected', change.expected),
+      actual: save('change-actual', change.actual),
+      diff: save('change-diff', differencePicture(change.expected, change.actual)),
+    },
     outage: (wrong.length > 0 ? wrong : outage)
       .slice(0, KEPT_OUTAGE_SHOTS)
       .map(({ png }, at) => save(`outage-${at + 1}`, png)),

@@ -1,83 +1,101 @@
-// One round: a fault, the wait for READY, and the evidence that the view came back.
-
+// One round: a fault, and the wait for READY.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { DEATH_CAUSES, RELOAD_CAUSES } from '../../../web/src/generated/wire.ts';
 import type { Check, PageFault } from '../../../web/src/testing/api.ts';
-import type { Stats, ViewModel } from '../ark/index.ts';
-import type { Sighting } from '../host/component.ts';
+import type { ViewModel } from '../ark/index.ts';
+import type { TrailRecord } from '../host/component.ts';
 import { until } from '../wait.ts';
-import { awaitArrival } from './arrival.ts';
-import type { Fault } from './options.ts';
+import { check, type Evidence, type Holdings, holdings, newDocumentEvidence, oneCommit } from './evidence.ts';
+import { type Fault, MAY_END_THE_DOCUMENT } from './faults.ts';
+import { drag, OUT_AND_BACK } from './gesture.ts';
+import { lateReadyOf, leaveAtLoss, sendLateReady } from './leave.ts';
 import { type OutageShot, OutageWatch } from './outage.ts';
-import type { Glance } from './page/probe.ts';
-import type { Stage } from './stage.ts';
+import { finishLoad } from './page-load.ts';
+import type { Snapshot } from './page-state.ts';
+import type { Testbed } from './testbed.ts';
 
-/** What a round found, pictures aside. */
-export interface Evidence {
-  checks: Check[];
-  leakDelta: number;
-  /** The view is in another document than before. */
-  reloaded: boolean;
+export interface RoundStart {
+  opening: Snapshot;
+  current: Snapshot;
+  /** How many uploads a load of the page makes. */
+  uploads: number;
+  /** From 0 to 1: how far into a gesture, a change or a load the fault comes. */
+  moment: number;
 }
-
-const MAY_END_THE_DOCUMENT: Fault[] = ['never-restored', 'render-kill', 'app-kill'];
 
 const RECOVERY_TIMEOUT_MS = 90_000;
 /** Chromium's block lasts two minutes. */
 const BLOCK_TIMEOUT_MS = 200_000;
-/** The authority loads the page again for these, so FAILED is not their last word. */
-const RELOAD_CAUSES = ['never-restored', 'uncovered-context'];
-const DEATH_CAUSES = ['render-exited', 'app-killed', 'hung', ...RELOAD_CAUSES];
-/** How long a watched page that draws only on demand keeps its poster before the drill prompts it to draw. */
-const IDLE_MS = 2500;
+/** How long a page may take to notice a loss, or stand in REPLAYING without a draw call. */
+const SILENCE_MS = 10_000;
 const HIDDEN_MS = 200;
-
-function check(name: Check['name'], ok: boolean, detail: string): Check {
-  return { name, ok, detail };
-}
+/** A view makes its poster and its checkpoint within this time of a change. */
+const CHANGE_MS = 400;
 
 export class Round {
   readonly problems: string[] = [];
   outage: OutageShot[] = [];
-  /** From the fault to READY, by the drill's own clock. */
-  outageMs = 0;
+  evidence?: Evidence;
+  /** The view is in another document than before. */
+  reloaded = false;
+  private before!: Holdings;
+  /** For a new document: the checks that the fault makes in its own way. */
+  private knownChecks: Check[] = [];
   private outageWatch?: OutageWatch;
   private fillsScreen = false;
-  private glanceBefore!: Glance;
-  private statsBefore!: Stats;
-  private struckAt = 0;
+  private faultAt = 0;
+  private readyAt = 0;
   /** READY lines before this place in the trail are not the recovery. */
   private from = 0;
 
   constructor(
-    private readonly stage: Stage,
-    private readonly fault: Fault,
-    private readonly picture: Buffer,
+    private readonly testbed: Testbed,
+    readonly fault: Fault,
+    private readonly start: RoundStart,
   ) {}
 
-  async play(): Promise<Evidence> {
-    const { stage } = this;
-    const { width, height } = await stage.area();
-    this.fillsScreen = width === stage.size.width && height === stage.size.height;
-    if (MAY_END_THE_DOCUMENT.includes(this.fault)) await stage.app.call('skipHealthySpell');
-    await stage.rest();
-    if (this.fault === 'blocked') await this.crashOnce();
-    this.glanceBefore = await stage.ask('glance');
-    this.statsBefore = (await stage.news()).stats;
-    this.from = stage.trail.length;
-    if (this.fault === 'leave') return this.leave();
+  /** A first visit has no checkpoint, and only the runtime's checkpoint holds a camera. */
+  get expected(): Snapshot {
+    const isFirstVisit = this.fault === 'leave' || this.fault === 'crash-in-load';
+    return isFirstVisit || (this.reloaded && this.testbed.mode !== 'runtime') ? this.start.opening : this.start.current;
+  }
+
+  async play(): Promise<void> {
+    const { testbed, fault } = this;
+    const { width, height } = await testbed.area();
+    this.fillsScreen = width === testbed.size.width && height === testbed.size.height;
+    if (MAY_END_THE_DOCUMENT.includes(fault)) await testbed.app.call('skipToHealthy');
+    await testbed.awaitIdle();
+    if (fault === 'blocked') await this.crashOnce();
+    this.before = await holdings(testbed);
+    this.from = testbed.trail.length;
     try {
-      await this.strike();
-      await this.recovery();
+      await this.cause();
+      await this.awaitReady();
     } finally {
       this.outage = (await this.outageWatch?.stop()) ?? [];
     }
-    if (this.fault === 'blocked' && !this.lines('BLOCKED').length) this.problems.push('Chromium did not block WebGL');
-    return this.evidence();
+    if (fault === 'blocked' && !this.lines('BLOCKED').length) this.problems.push('Chromium did not block WebGL');
+    this.reloaded = (await testbed.probe('status')).documentId !== this.before.documentId;
+    if (this.reloaded && testbed.mode === 'own') await testbed.probe('registerOwnView');
+    if (!this.reloaded) this.evidence = await this.sameDocumentEvidence();
+  }
+
+  /** A new document is counted only once its picture rests: while it loads, it runs loops that do not last. */
+  async collectEvidence(): Promise<void> {
+    this.evidence ??= await newDocumentEvidence(
+      this.testbed,
+      this.before,
+      this.commits(),
+      this.deathCause(),
+      this.knownChecks,
+    );
   }
 
   /** The lines of the drilled task with this name, since the fault. */
-  lines(name: string): Sighting[] {
-    return this.stage.trail.slice(this.from).filter((line) => line.name === name && line.taskId === this.stage.taskId);
+  lines(name: string): TrailRecord[] {
+    const { trail, taskId } = this.testbed;
+    return trail.slice(this.from).filter((line) => line.name === name && line.taskId === taskId);
   }
 
   /** The READY commits of the last epoch. */
@@ -86,196 +104,192 @@ export class Round {
     return epochs.filter((epoch) => epoch === epochs.at(-1)).length;
   }
 
-  private watchOutage(): void {
-    this.outageWatch = new OutageWatch(this.stage, this.picture, this.fillsScreen);
+  /** The page's own figure, or the drill's where a document has ended. */
+  restoreMs(view: ViewModel | null): number | null {
+    if (this.fault === 'crash-in-load') return view?.restoreMs ?? null;
+    return (this.reloaded ? undefined : view?.restoreMs) ?? this.readyAt - this.faultAt;
   }
 
-  private async strike(): Promise<void> {
-    const { stage, fault } = this;
-    await stage.ask('begin');
-    this.struckAt = Date.now();
+  deathCause(): string | undefined {
+    const causes = this.testbed.trail.slice(this.from).map(({ view }) => view?.cause);
+    return causes.find((cause) => cause && DEATH_CAUSES.includes(cause));
+  }
+
+  private async cause(): Promise<void> {
+    const { testbed, fault } = this;
+    if (fault === 'leave') return this.leaveAndReturn();
+    if (fault === 'crash-in-load') return this.crashInLoad();
+    if (fault === 'crash-in-gesture') return this.crashInGesture();
+    if (fault === 'crash-in-change') return this.crashInChange();
+    await this.begin();
     switch (fault) {
       case 'gpu-crash':
-        return stage.app.call('crashGpu');
       case 'blocked':
-        await stage.app.call('crashGpu');
-        await this.loss();
-        return this.watchOutage();
+        return this.crash();
       case 'lose-hidden':
         await this.loseHidden();
         return this.watchOutage();
-      case 'never-restored':
-      case 'evicted':
-        await stage.ask('inject', fault);
-        return this.watchOutage();
       case 'render-kill':
-        await stage.app.call('killRenderProcess');
+        await testbed.app.call('killRenderProcess');
         return this.watchOutage();
       case 'app-kill':
-        await stage.news();
-        await stage.app.kill();
-        await stage.startApp();
-        await stage.open();
+        await testbed.poll();
+        await testbed.app.kill();
+        await testbed.startApp();
+        await testbed.open();
         // The poster is on disk, and the app draws its own background until it has been read.
-        await until('the stored checkpoint', async () => (await stage.news()).stats.checkpointBytes > 0, 10_000);
+        await until('the stored checkpoint', async () => (await testbed.poll()).stats.checkpointBytes > 0, SILENCE_MS);
         return this.watchOutage();
       default:
-        return stage.ask('inject', fault as PageFault);
+        return this.inject(fault);
     }
   }
 
-  private async loss(): Promise<void> {
-    await until(
-      'the page to report the loss',
-      async () => (await this.stage.news()).view?.state !== 'READY' || this.lines('READY').length > 0,
-    );
+  private async begin(): Promise<void> {
+    if (this.testbed.hasView) await this.testbed.probe('begin');
+    this.faultAt = Date.now();
+  }
+
+  /** With `samePicture` false the poster may be of another moment, and need only be a picture. */
+  private watchOutage(samePicture = true): void {
+    const picture = samePicture ? this.start.current.picture : undefined;
+    this.outageWatch = new OutageWatch(this.testbed, picture, this.fillsScreen);
+  }
+
+  private async awaitLoss(): Promise<void> {
+    const isReported = async (): Promise<boolean> => {
+      await this.testbed.poll();
+      return ['LOST', 'QUIESCED', 'FAILED', 'READY', 'RELEASED'].some((name) => this.lines(name).length > 0);
+    };
+    await until('the loss', isReported, SILENCE_MS).catch(() => {
+      const where = this.testbed.hasView ? '' : ': the page draws in a frame or a worker, and has no view there';
+      throw new Error(`no view reported the loss${where}`);
+    });
+  }
+
+  private async crash(samePicture = true): Promise<void> {
+    await this.testbed.app.call('crashGpu');
+    await this.awaitLoss();
+    this.watchOutage(samePicture);
+  }
+
+  private async inject(fault: PageFault): Promise<void> {
+    const injected = this.testbed.probe('inject', fault);
+    // Some faults strike twice, and the outage begins with the first.
+    const reported = this.awaitLoss().then(() => this.watchOutage(fault !== 'lose-in-parse'));
+    await Promise.all([injected, reported]);
   }
 
   private async crashOnce(): Promise<void> {
-    await this.stage.ask('begin');
-    await this.stage.app.call('crashGpu');
-    await this.stage.ask('finish');
-    await this.stage.rest();
+    await this.testbed.probe('begin');
+    await this.testbed.app.call('crashGpu');
+    await this.testbed.probe('finish');
+    await this.testbed.awaitIdle();
+  }
+
+  private async crashInGesture(): Promise<void> {
+    // The pointer has moved before the crash, and moves again after it.
+    const crashBefore = 2 + Math.floor(this.start.moment * (OUT_AND_BACK.length - 4));
+    await drag(this.testbed, OUT_AND_BACK, async (move) => {
+      if (move !== crashBefore) return;
+      await this.begin();
+      await this.crash(false);
+    });
+  }
+
+  /** The view changes to its present camera and selection from others, and the crash comes before it has settled. */
+  private async crashInChange(): Promise<void> {
+    const { testbed } = this;
+    const { current, moment } = this.start;
+    const goAndReturn = async (): Promise<void> => {
+      await testbed.probe('vary', moment);
+      await testbed.probe('settle');
+      await testbed.probe('show', current.view?.camera, current.view?.selected ?? null);
+    };
+    // Engines make objects lazily, and those of the other pose are no leak.
+    await goAndReturn();
+    await testbed.probe('settle');
+    await this.begin();
+    await goAndReturn();
+    await sleep(moment * CHANGE_MS);
+    this.faultAt = Date.now();
+    await this.crash(false);
+  }
+
+  private async crashInLoad(): Promise<void> {
+    const { testbed } = this;
+    const { uploads, moment, opening } = this.start;
+    if (uploads === 0) throw new Error('crash-in-load: the page uploads nothing while it loads');
+    await testbed.reset();
+    await testbed.poll();
+    this.from = testbed.trail.length;
+    const upload = 1 + Math.floor(moment * uploads);
+    await testbed.open(upload);
+    await finishLoad(testbed, opening.picture);
+    const isLost = async (): Promise<unknown> => (await testbed.pageStatus())?.lostInLoad || this.deathCause();
+    const lost = await until('the crash to reach the page', isLost, SILENCE_MS).then(Boolean, () => false);
+    this.knownChecks = [check('event-came', lost, `the crash at upload ${upload} of ${uploads} took the context`)];
   }
 
   private async loseHidden(): Promise<void> {
-    const { stage } = this;
-    await stage.app.call('setVisible', false);
-    await until('the page to hide', async () => (await stage.ask('glance')).hidden);
-    await stage.ask('inject', 'lose');
-    await this.loss();
+    const { testbed } = this;
+    await testbed.app.call('setVisible', false);
+    await until('the page to hide', async () => (await testbed.probe('status')).hidden, SILENCE_MS).catch(() => {
+      throw new Error("the browser did not hide the page; Chromium's headless shell cannot");
+    });
+    await testbed.probe('inject', 'lose');
+    await this.awaitLoss();
     await sleep(HIDDEN_MS);
-    await stage.news();
-    if (this.lines('RESTORING').length > 0 && !stage.reportsItself)
+    await testbed.poll();
+    if (this.lines('RESTORING').length > 0 && testbed.mode !== 'own') {
       this.problems.push('the view took a context while it was hidden');
-    this.struckAt = Date.now();
-    await stage.app.call('setVisible', true);
+    }
+    this.faultAt = Date.now();
+    await testbed.app.call('setVisible', true);
   }
 
-  private async recovery(): Promise<void> {
-    const { stage } = this;
-    let promptAt = performance.now() + IDLE_MS;
-    let last: ViewModel | null = null;
+  private async leaveAndReturn(): Promise<void> {
+    const { testbed } = this;
+    const lateReady = await lateReadyOf(testbed);
+    const { checks, couldReport } = await leaveAtLoss(testbed, lateReady);
+    if (couldReport) this.problems.push('the page that was left could still report');
+    const lost = this.lines('LOST').length + this.lines('QUIESCED').length;
+    this.knownChecks = [check('event-came', lost > 0, 'the user left as the loss was reported'), ...checks];
+    await testbed.reset();
+    this.faultAt = Date.now();
+    await testbed.open();
+    // A page may need `--act` to show its view at all.
+    if (!testbed.page.hasAct && testbed.mode !== 'own') await this.awaitReady();
+    await finishLoad(testbed, this.start.opening.picture);
+    if (await sendLateReady(testbed, lateReady)) this.problems.push("the old document's late READY was accepted");
+  }
+
+  private async awaitReady(): Promise<void> {
+    const { testbed } = this;
+    let lastDraw = { draws: -1, at: 0 };
     const isBack = async (): Promise<boolean> => {
-      last = (await stage.news()).view;
-      if (last?.state === 'FAILED' && !RELOAD_CAUSES.includes(last.cause ?? '')) {
-        throw new Error(`the view FAILED: ${last.cause}${last.detail ? `, ${last.detail}` : ''}`);
+      const { view } = await testbed.poll();
+      if (view?.state === 'FAILED' && !RELOAD_CAUSES.some((cause) => cause === view.cause)) {
+        throw new Error(`the view FAILED: ${view.cause}${view.detail ? `, ${view.detail}` : ''}`);
       }
-      if (last?.state === 'BLOCKED') await stage.scrollToView();
-      if (stage.watch && last?.pageAlive && last.state !== 'BLOCKED' && performance.now() > promptAt) {
-        await stage.app.call('resize', { ...stage.size, width: stage.size.width - 1 }).catch(() => {});
-        await stage.app.call('screenshot').catch(() => {});
-        await stage.app.call('resize', stage.size).catch(() => {});
-        promptAt = performance.now() + IDLE_MS;
+      if (view?.state === 'BLOCKED') await testbed.scrollToView();
+      if (view?.state === 'REPLAYING' && testbed.mode === 'watch') {
+        const draws = (await testbed.pageStatus())?.drawCalls ?? -1;
+        if (draws !== lastDraw.draws) lastDraw = { draws, at: performance.now() };
+        if (draws >= 0 && performance.now() - lastDraw.at > SILENCE_MS) {
+          throw new Error('the view stayed in REPLAYING behind its poster: the page did not draw again');
+        }
       }
-      return last?.state === 'READY' && last.cover === 'none' && this.lines('READY').length > 0;
+      return view?.state === 'READY' && view.cover === 'none' && this.lines('READY').length > 0;
     };
     await until('READY', isBack, this.fault === 'blocked' ? BLOCK_TIMEOUT_MS : RECOVERY_TIMEOUT_MS);
-    this.outageMs = Date.now() - this.struckAt;
+    this.readyAt ||= Date.now();
   }
 
-  private async evidence(): Promise<Evidence> {
-    const now = await this.stage.ask('glance');
-    if (now.documentId === this.glanceBefore.documentId) {
-      const { checks, leakDelta, leaks } = await this.stage.ask('finish');
-      if (leaks.length > 0) this.problems.push(`leaked ${leaks.join(', ')}`);
-      return { checks, leakDelta, reloaded: false };
-    }
-    if (this.stage.reportsItself) await this.stage.ask('registerOwnView');
-    const { stats } = await this.stage.news();
-    const cause = this.stage.trail.slice(this.from).find(({ view }) => DEATH_CAUSES.includes(view?.cause ?? ''))
-      ?.view?.cause;
-    const older = stats.documents - 1;
-    const checks = [
-      check('event-came', cause !== undefined, cause ? `the authority saw ${cause}` : 'the authority saw no death'),
-      check(
-        'old-loop-stopped',
-        now.census.frameLoops <= Math.max(1, this.glanceBefore.census.frameLoops),
-        `a new document, with ${now.census.frameLoops} frame loops`,
-      ),
-      check('old-resources-zero', older === 0, `the authority holds ${older} older documents`),
-      ...this.checksOfNewDocument(now),
-    ];
-    return { checks, leakDelta: this.growth(now, stats), reloaded: true };
-  }
-
-  private checksOfNewDocument({ census }: Glance): Check[] {
-    const commits = this.commits();
-    return [
-      check(
-        'new-context',
-        (census.contexts > 0 && census.glObjects > 0) || this.glanceBefore.census.contexts === 0,
-        `${census.glObjects} GL objects in a new document`,
-      ),
-      check('one-commit', commits === 1, `${commits} READY in the last epoch`),
-    ];
-  }
-
-  /** What the new document and the authority hold beyond what the old ones did. */
-  private growth({ census }: Glance, stats: Stats): number {
-    const { census: earlier } = this.glanceBefore;
-    const inPage = (['contexts', 'canvases'] as const).map((kind) => census[kind] - earlier[kind]);
-    const native = (['components', 'documents', 'tasks'] as const).map((kind) => stats[kind] - this.statsBefore[kind]);
-    return [...inPage, ...native].reduce((sum, more) => sum + Math.max(0, more), 0);
-  }
-
-  /** The user leaves in the middle of a recovery, and comes back. */
-  private async leave(): Promise<Evidence> {
-    const { stage } = this;
-    const { view: old } = await stage.news();
-    const lateReady = {
-      taskId: stage.taskId,
-      pageEpoch: old?.pageEpoch,
-      contextEpoch: (old?.contextEpoch ?? 0) + 1,
-      state: 'READY',
-    };
-    await stage.ask('holdView');
-    await stage.ask('begin');
-    await stage.app.call('leaveAtLoss');
-    await stage.ask('inject', 'lose');
-    await until('the authority to release the page', async () => {
-      const { view, stats } = await stage.news();
-      return view === null && stats.diskJobs === 0;
-    });
-    const held = Object.values((await stage.news()).stats).reduce((sum, count) => sum + count, 0);
-    const hasLetGo = async (): Promise<boolean> => (await stage.ask('glance')).view?.state === 'RELEASED';
-    if (!stage.reportsItself) await until('the page to let go', hasLetGo, 10_000);
-    const released = await stage.ask('glance');
-    if ((await stage.ask('report', lateReady)).accepted)
-      this.problems.push('the page that was left could still report');
-    const framesLater = (await stage.ask('glance')).view?.frames ?? 0;
-    const proxies = await stage.app.call('closeLeftPage');
-    const lost = this.lines('LOST').length + this.lines('QUIESCED').length;
-
-    this.struckAt = Date.now();
-    await stage.open();
-    await this.recovery();
-    await awaitArrival(stage);
-    await this.refuseLateReady(lateReady);
-
-    const extraFrames = framesLater - (released.view?.frames ?? 0);
-    const ledgerBytes = released.view?.ledgerBytes ?? 0;
-    const now = await stage.ask('glance');
-    const checks = [
-      check('event-came', lost > 0, 'the user left as the loss was reported'),
-      check('old-loop-stopped', extraFrames === 0, `${extraFrames} frames after the release`),
-      check(
-        'old-resources-zero',
-        held + ledgerBytes + proxies.length === 0,
-        `${ledgerBytes} ledger bytes, ${proxies.length} proxies, ${held} held by the authority`,
-      ),
-      ...this.checksOfNewDocument(now),
-    ];
-    return { checks, leakDelta: this.growth(now, (await stage.news()).stats), reloaded: true };
-  }
-
-  /** Sends the old document's READY through the new page's proxy, where only its page epoch gives it away. */
-  private async refuseLateReady(lateReady: object): Promise<void> {
-    const place = ({ view }: { view: ViewModel | null }): string =>
-      `${view?.pageEpoch} ${view?.contextEpoch} ${view?.state}`;
-    const before = place(await this.stage.news());
-    const { accepted } = await this.stage.ask('report', lateReady);
-    if (accepted || place(await this.stage.news()) !== before)
-      this.problems.push("the old document's late READY was accepted");
+  private async sameDocumentEvidence(): Promise<Evidence> {
+    if (!this.testbed.hasView) return { checks: [oneCommit(this.commits())], leakDelta: null };
+    const { checks, leakDelta, leaks } = await this.testbed.probe('finish');
+    if (leaks.length > 0) this.problems.push(`leaked ${leaks.join(', ')}`);
+    return { checks, leakDelta };
   }
 }

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { Memory } from './app.ts';
-import type { Fault } from './options.ts';
+import type { Fault } from './faults.ts';
 
-export interface Stretch {
+export interface Phase {
   title: string;
   faults: Fault[];
-  /** No page or app death wipes the slate in it, so its memory must not grow. */
+  /** No page or app death frees everything in it, so its memory must not grow. */
   flat: boolean;
 }
 
@@ -16,12 +16,14 @@ const IN_ONE_DOCUMENT: Fault[] = [
   'lose-in-upload',
   'lose-in-select',
   'gpu-crash',
+  'crash-in-gesture',
+  'crash-in-change',
   'evicted',
 ];
-const ENDING_THE_DOCUMENT: Fault[] = ['never-restored', 'render-kill', 'app-kill', 'leave'];
+const ENDING_THE_DOCUMENT: Fault[] = ['never-restored', 'render-kill', 'app-kill', 'leave', 'crash-in-load'];
 const SHARE_WITH_DEATHS = 0.2;
 
-/** How much a figure may rise from the first half of a stretch to the second: the compiler's and allocator's slack. */
+/** How much a figure may rise from the first half of a phase to the second: the compiler's and allocator's slack. */
 const SLACK = { jsHeapBytes: 512 * 1024, nativeBytes: 8 * 1024 * 1024, listeners: 0, canvases: 0 };
 
 /** Each fault equally often, in an order that the seed decides. */
@@ -32,7 +34,7 @@ function shuffled(faults: Fault[], count: number, seed: number): Fault[] {
     .map(({ fault }) => fault);
 }
 
-export function stretches(rounds: number, exits: number, seed: number): Stretch[] {
+export function phases(rounds: number, exits: number, seed: number): Phase[] {
   const withDeaths = Math.round(rounds * SHARE_WITH_DEATHS);
   return [
     {

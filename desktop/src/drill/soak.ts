@@ -7,12 +7,13 @@ import type { Memory } from './app.ts';
 import { audit } from './audit.ts';
 import { exitOnInterrupt, runCommand } from './command.ts';
 import { Drill } from './drill.ts';
+import type { Fault } from './faults.ts';
+import { describeRound } from './format.ts';
 import { preparePage } from './input.ts';
-import { type Fault, parseFlags, wholeNumber } from './options.ts';
+import { parseFlags, wholeNumber } from './options.ts';
 import { linesLogged, prepareFolder, saveRound } from './results.ts';
-import { growths, type Stretch, stretches } from './soak-plan.ts';
-import { Stage } from './stage.ts';
-import { describeRound } from './words.ts';
+import { growths, type Phase, phases } from './soak-plan.ts';
+import { Testbed } from './testbed.ts';
 
 const SIZE = { width: 160, height: 120 };
 const TASK = 'GL-0814';
@@ -30,12 +31,12 @@ interface Outcome {
   memory: Memory[];
 }
 
-async function soak({ title, faults, flat }: Stretch, seed: number, out: string): Promise<Outcome> {
+async function soak({ title, faults, flat }: Phase, seed: number, out: string): Promise<Outcome> {
   const outcome: Outcome = { title, rounds: {}, problems: [], memory: [] };
   prepareFolder(out);
   const page = await preparePage(inPackage('desktop/src/drill/page/tiny-scene.ts'), TASK);
-  const stage = new Stage(page, TASK, SIZE, join(out, 'hilog.txt'));
-  const drill = new Drill(stage, seed);
+  const testbed = new Testbed(page, TASK, SIZE, join(out, 'hilog.txt'));
+  const drill = new Drill(testbed, { seed });
   try {
     await drill.start();
     for (const [index, fault] of faults.entries()) {
@@ -48,16 +49,16 @@ async function soak({ title, faults, flat }: Stretch, seed: number, out: string)
         outcome.problems.push(`round ${number}, ${fault}: ${round.problems[0]}`);
       }
       if (number % Math.ceil(faults.length / SAMPLES) !== 0) continue;
-      await stage.rest();
-      const memory = await stage.app.call('memory');
+      await testbed.awaitIdle();
+      const memory = await testbed.app.call('memory');
       outcome.memory.push(memory);
       console.log(`${title} ${number}/${faults.length}: ${describeMemory(memory)}`);
     }
   } finally {
-    await stage.close();
+    await testbed.close();
   }
   if (flat) outcome.problems.push(...growths(outcome.memory));
-  const { verdict, findings } = audit(stage.hilog);
+  const { verdict, findings } = audit(testbed.hilog);
   if (verdict !== 'held') outcome.problems.push(`the log's audit is ${verdict}: ${findings[0]}`);
   return outcome;
 }
@@ -78,9 +79,9 @@ await runCommand('soak', async () => {
     wholeNumber(`--${flag}`, values[flag], 0, 1_000_000),
   );
   const out = fromUser(values.out);
-  // A round mostly waits for the page's timers, so the stretches run side by side, each in an app of its own.
+  // A round mostly waits for the page's timers, so the phases run side by side, each in an app of its own.
   const outcomes = await Promise.all(
-    stretches(rounds, exits, seed).map((stretch) => soak(stretch, seed, join(out, stretch.title))),
+    phases(rounds, exits, seed).map((phase) => soak(phase, seed, join(out, phase.title))),
   );
   writeFileSync(join(out, 'soak.json'), `${JSON.stringify({ seed, outcomes }, null, 2)}\n`);
   const problems = outcomes.flatMap(({ title, problems }) => problems.map((problem) => `${title}: ${problem}`));

@@ -5,7 +5,7 @@ import { until } from '../wait.ts';
 import type { Host } from './host.ts';
 
 /** A line of the trail, and where the authority stood once it was written. Null after the release. */
-export interface Sighting extends TrailEntry {
+export interface TrailRecord extends TrailEntry {
   view: ViewModel | null;
 }
 
@@ -17,8 +17,8 @@ interface RevivePage {
 
 /** A mounted `ReviveWeb`, as a tester sees it. */
 export class Component {
-  readonly trail: Sighting[] = [];
-  onTrail: (sighting: Sighting) => void = () => {};
+  readonly trail: TrailRecord[] = [];
+  onTrail: (record: TrailRecord) => void = () => {};
   screen!: Screen;
   page!: WebPage;
   private revivePage?: RevivePage;
@@ -30,7 +30,7 @@ export class Component {
 
   static async open(host: Host, size: Size, src: string, options: NativeOptions): Promise<Component> {
     const component = new Component(host, size);
-    const onEvent = ({ trail }: ReviveEvent): void => trail && component.saw(trail);
+    const onEvent = ({ trail }: ReviveEvent): void => trail && component.addToTrail(trail);
     const onPage = (page: RevivePage): RevivePage => (component.revivePage = page);
     component.screen = host.ark.mount('ReviveWeb', { src, options: { ...options, onEvent }, onPage });
     if (!component.revivePage) throw new Error(component.screen.texts().join(' '));
@@ -53,18 +53,22 @@ export class Component {
 
   /** What the user sees: the page, and whatever ArkTS draws over it. */
   async picture(): Promise<{ png: Buffer; covered: boolean }> {
-    const isCovered = (): boolean => this.view()?.cover !== 'none';
-    const web = this.page.alive && !isCovered() ? await this.page.tab.screenshot().catch(() => undefined) : undefined;
-    if (web && !isCovered()) return { png: web, covered: false };
+    const showsPage = (): boolean => this.page.alive && this.view()?.cover === 'none';
+    if (showsPage()) {
+      const web = this.page.tab.screenshot();
+      await web.catch(() => {});
+      // A capture that fails, as one may in a GPU crash, says nothing of what the user sees.
+      if (showsPage()) return { png: await web, covered: false };
+    }
     // Under a cover the Web component is taken at its worst, which is white.
     const style = '<style>html,body{height:100%;margin:0}[data-web]{background:#fff}</style>';
     const png = await this.host.engine.picture(`<!doctype html>${style}${this.screen.html()}`, this.size);
     return { png, covered: true };
   }
 
-  private saw(entry: TrailEntry): void {
-    const sighting = { ...entry, view: this.view() };
-    this.trail.push(sighting);
-    this.onTrail(sighting);
+  private addToTrail(entry: TrailEntry): void {
+    const record = { ...entry, view: this.view() };
+    this.trail.push(record);
+    this.onTrail(record);
   }
 }

@@ -6,7 +6,7 @@ const [folder, viewer, hilog] = process.argv.slice(2);
 const started = Host.start({
   rawfileDir: linkRawfiles(`${folder}/${process.pid}`, 'viewer', viewer),
   filesDir: `${folder}/files`,
-  profileParent: folder,
+  profile: `${folder}/${process.pid}/profile`,
   hilog,
   size: { width: 160, height: 120 },
 });

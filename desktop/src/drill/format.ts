@@ -1,6 +1,6 @@
 // A round in words, for the terminal and the report alike.
 import type { CameraPose } from '../../../web/src/adapters/three/types.ts';
-import type { RoundResult } from './drill.ts';
+import type { RoundResult } from './verdict.ts';
 
 export function percent(share: number): string {
   return `${(share * 100).toFixed(3)}%`;
@@ -28,6 +28,7 @@ export function facts(round: RoundResult): [label: string, value: string][] {
     epoch: `${epochs.from} → ${epochs.to}`,
     restoreMs: round.restoreMs,
     changed: round.difference === null ? null : percent(round.difference),
+    live: round.live,
     leakDelta: round.leakDelta,
     lateDrops: round.lateDrops,
     selected: round.selected,
@@ -44,11 +45,12 @@ export function facts(round: RoundResult): [label: string, value: string][] {
 export function describeRound(round: RoundResult): string[] {
   const figures = facts(round).map(([label, value]) => `${label}=${value}`);
   return [
-    round.states.join(' > '),
-    figures.slice(0, 6).join('  '),
-    figures.slice(6).join('  '),
-    ...round.checks.map(({ name, ok, detail }) => `${ok ? 'ok    ' : 'FAILED'} ${name}: ${detail}`),
     ...round.problems.map((problem) => `PROBLEM ${problem}`),
+    round.states.join(' > '),
+    figures.slice(0, 7).join('  '),
+    figures.slice(7).join('  '),
+    ...round.checks.map(({ name, ok, detail }) => `${ok ? 'ok    ' : 'FAILED'} ${name}: ${detail}`),
+    ...round.notes.map((note) => `note   ${note}`),
   ]
     .filter(Boolean)
     .map(printable);
