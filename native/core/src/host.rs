@@ -148,6 +148,8 @@ pub enum Outcome {
     Failed,
     /// The user left first.
     Abandoned,
+    /// A page that showed no view was loaded again, and nothing tells whether it works.
+    Unverified,
 }
 
 /// One outage of one view, from the fault to its end.
@@ -178,6 +180,7 @@ pub struct Summary {
     pub recovered: u32,
     pub failed: u32,
     pub abandoned: u32,
+    pub unverified: u32,
     pub injected: u32,
     pub pages: u32,
     pub deaths: u32,
@@ -198,6 +201,7 @@ impl Summary {
             Outcome::Recovered => self.recovered += 1,
             Outcome::Failed => self.failed += 1,
             Outcome::Abandoned => self.abandoned += 1,
+            Outcome::Unverified => self.unverified += 1,
         }
     }
 }

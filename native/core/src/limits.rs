@@ -51,8 +51,10 @@ pub const RELOAD_BACKOFF_MS: Millis = 500;
 pub const RELOAD_ASK_MS: Millis = 1_000;
 /// How long the end of a hung render process is awaited.
 pub const TERMINATE_WAIT_MS: Millis = 3_000;
-/// A reloaded page that has not called the bridge this long after loading has no view to wait for, so it is uncovered.
+/// A reloaded page that has not called the bridge this long after loading may have no view, so it is uncovered.
 pub const UNCOVER_MS: Millis = 10_000;
+/// If it has still not called this long after loading, its outages end without a recovery.
+pub const NO_VIEW_MS: Millis = 30_000;
 
 /// Real time. The system may suspend an app 6 s after it has left the foreground, and the page needs the rest of
 /// that for its work. A shorter wait would make a glance at another app cost a restore.

@@ -92,11 +92,13 @@ impl Outbox {
     }
 
     pub fn write(&mut self, kind: Kind, text: String) {
-        use Name::{Down, GaveUp, Leak, PageDied, Reject, StoreError, Stuck, Suppressed, Uncovered};
+        use Name::{Down, GaveUp, Leak, NoView, PageDied, Reject, StoreError, Stuck, Suppressed, Uncovered};
         let is_warning = matches!(
             kind,
             Kind::State(State::Failed)
-                | Kind::Other(Down | GaveUp | Leak | PageDied | Reject | StoreError | Stuck | Suppressed | Uncovered)
+                | Kind::Other(
+                    Down | GaveUp | Leak | NoView | PageDied | Reject | StoreError | Stuck | Suppressed | Uncovered
+                )
         );
         self.last_seq += 1;
         self.quota.spend_on(self.now.steady, &text);

@@ -32,10 +32,11 @@ impl Component {
 
     pub fn read(&mut self, line: u64, name: Name, event: &Event) {
         match name {
-            Name::Down | Name::ReloadHeld | Name::Reload | Name::GaveUp => {
+            Name::Down | Name::ReloadHeld | Name::Reload | Name::NoView | Name::GaveUp => {
                 let cause = event.fields.cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
                 let what = format!("{} on web {} is at {name}{cause}", event.task, self.web);
-                let is_given_up = name == Name::GaveUp || self.outage.as_ref().is_some_and(|last| last.is_given_up);
+                let is_given_up = matches!(name, Name::NoView | Name::GaveUp)
+                    || self.outage.as_ref().is_some_and(|last| last.is_given_up);
                 self.outage = Some(Outage { line, what, is_given_up });
             }
             Name::Mended => self.end_outage(),

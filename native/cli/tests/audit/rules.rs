@@ -59,6 +59,7 @@ fn an_end_is_judged() {
         ),
         ("A PAGE_RETIRED page=1 web=1; A READY page=1 epoch=2; A CLOSE web=1", "failed out-of-order@5"),
         ("A FAILED page=1 epoch=2; A PAGE_DIED page=1 web=1; A CLOSE web=1", "failed stuck@4"),
+        ("A PAGE_DIED page=1 web=1; A RELOAD web=1; A NO_VIEW web=1; A CLOSE web=1", "failed stuck@6"),
         ("A PAGE_DIED page=1 web=1; A DOWN web=1 cause=render-exited; A CLOSE web=1", "held"),
     ] {
         assert_eq!(verdict(process(7, &format!("{OPEN}; {events}"))), expected, "{events}");

@@ -24,6 +24,8 @@ pub struct Outage {
     pub since: Millis,
     pub step: Option<Step>,
     pub injected: bool,
+    /// False for the death of a page that showed no view.
+    pub had_view: bool,
     pub rolled_back_ms: Option<Millis>,
 }
 
@@ -62,7 +64,15 @@ impl Task {
     }
 
     pub fn begin_outage(&mut self, cause: Cause, now: Millis) -> &mut Outage {
-        self.outage.get_or_insert(Outage { cause, since: now, step: None, injected: false, rolled_back_ms: None })
+        let had_view = self.is_mounted() || self.saved.is_some();
+        self.outage.get_or_insert(Outage {
+            had_view,
+            cause,
+            since: now,
+            step: None,
+            injected: false,
+            rolled_back_ms: None,
+        })
     }
 
     pub fn is_mounted(&self) -> bool {

@@ -38,6 +38,7 @@ enum Timer {
     AskReload,
     MarkStuck,
     Uncover,
+    DeclareNoView,
     ClearStrikes,
 }
 
@@ -124,11 +125,16 @@ impl Component {
             None => self.awaits_report().then_some((Timer::Probe, watchdog.responded_at + SILENCE_MS)),
         };
         let stuck = self.views().filter_map(View::stuck_at).min().map(|at| (Timer::MarkStuck, at));
-        let silent_since = watchdog.loaded_at.filter(|_| self.covered && self.document.is_none());
-        let uncover = silent_since.map(|at| (Timer::Uncover, at + UNCOVER_MS));
+        let silent_since = watchdog.loaded_at.filter(|_| self.document.is_none());
+        let uncover = silent_since.filter(|_| self.covered).map(|at| (Timer::Uncover, at + UNCOVER_MS));
+        let has_outage = self.tasks.iter().any(|task| task.outage.is_some());
+        // Behind a sign-in page the view is still to come.
+        let no_view = silent_since
+            .filter(|_| has_outage && self.expects_document)
+            .map(|at| (Timer::DeclareNoView, at + NO_VIEW_MS));
         let healthy_since = watchdog.healthy_since.filter(|_| self.strikes > 0 && watchdog.probed_at.is_none());
         let clear_strikes = healthy_since.map(|at| (Timer::ClearStrikes, at + HEALTHY_MS));
-        [silence, stuck, uncover, clear_strikes].into_iter().flatten().min_by_key(|(_, at)| *at)
+        [silence, stuck, uncover, no_view, clear_strikes].into_iter().flatten().min_by_key(|(_, at)| *at)
     }
 
     fn fire(&mut self, out: &mut Outbox, timer: Timer) {
@@ -143,15 +149,22 @@ impl Component {
                 }
             }
             Timer::MarkStuck => self.mark_stuck(out),
-            Timer::Uncover => {
-                self.covered = false;
-                // There is no view whose READY could end them.
-                self.end_outages(out, Outcome::Recovered);
-            }
+            Timer::Uncover => self.covered = false,
+            Timer::DeclareNoView => self.declare_no_view(out),
             Timer::ClearStrikes => {
                 self.strikes = 0;
                 self.logger.log(out, Name::Healthy, self.page_fields());
             }
+        }
+    }
+
+    /// Only a READY proves a recovery, and none has come. The page may work otherwise, so it is not covered again.
+    fn declare_no_view(&mut self, out: &mut Outbox) {
+        if self.tasks.iter().any(|task| task.outage.as_ref().is_some_and(|outage| outage.had_view)) {
+            self.logger.log(out, Name::NoView, Fields::default());
+            self.end_outages(out, Outcome::Failed);
+        } else {
+            self.end_outages(out, Outcome::Unverified);
         }
     }
 

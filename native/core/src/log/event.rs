@@ -35,6 +35,7 @@ pub enum Name {
     Terminate,
     Reload,
     Mended,
+    NoView,
     GaveUp,
     Retry,
     Healthy,

@@ -1,7 +1,7 @@
 use scenerevive_core::Event;
 use serde_json::json;
 
-use crate::app::{App, TASK};
+use crate::app::{App, PAGE, TASK};
 
 #[test]
 fn each_outage_is_one_record_and_the_summary_adds_them_up() {
@@ -40,8 +40,9 @@ fn each_outage_is_one_record_and_the_summary_adds_them_up() {
     );
     assert_eq!(
         app.events("summary"),
-        [json!({ "incidents": 4, "recovered": 2, "failed": 1, "abandoned": 1, "injected": 1, "pages": 2, "deaths": 1,
-                 "reloads": 1, "commits": 3, "lateDrops": 2, "rejected": 0, "outageMs": 1412, "visibleMs": 1412 })]
+        [json!({ "incidents": 4, "recovered": 2, "failed": 1, "abandoned": 1, "unverified": 0, "injected": 1,
+                 "pages": 2, "deaths": 1, "reloads": 1, "commits": 3, "lateDrops": 2, "rejected": 0,
+                 "outageMs": 1412, "visibleMs": 1412 })]
     );
 }
 
@@ -77,4 +78,30 @@ fn what_is_uncovered_is_logged_once_as_text_and_is_no_incident() {
     }
     assert_eq!(app.lines(), [r#"UNCOVERED page=1 epoch=17 detail="full\nGL-0814 READY seq\u003d9""#]);
     assert!(app.events("incident").is_empty());
+}
+
+#[test]
+fn after_a_reload_only_a_ready_is_a_recovery() {
+    for (had_view, url, ready_after_ms, outcome) in [
+        (true, PAGE, 60_000, "failed"),
+        (true, PAGE, 29_000, "recovered"),
+        (true, "https://login.example/", 60_000, "recovered"),
+        (false, PAGE, 60_000, "unverified"),
+    ] {
+        let mut app = App::ready(json!({}));
+        if !had_view {
+            app.restart(json!({}));
+        }
+        app.kill();
+        app.send(Event::PageBegin { url: url.into() });
+        app.send(Event::PageEnd);
+        app.wait(29_000);
+        assert!(app.events("incident").is_empty());
+        app.wait(ready_after_ms - 29_000);
+        app.hello();
+        app.report(18, "READY");
+        let outcomes: Vec<_> = app.events("incident").iter().map(|incident| incident["outcome"].clone()).collect();
+        assert_eq!(outcomes, [outcome]);
+        assert_eq!(app.logged("NO_VIEW").len(), usize::from(outcome == "failed"));
+    }
 }

@@ -115,7 +115,7 @@ export interface TrailEntry {
   line: string;
 }
 
-export type Outcome = "recovered" | "failed" | "abandoned";
+export type Outcome = "recovered" | "failed" | "abandoned" | "unverified";
 
 /**
  * One outage of one view, from the fault to its end.
@@ -145,6 +145,7 @@ export interface Summary {
   recovered: number;
   failed: number;
   abandoned: number;
+  unverified: number;
   injected: number;
   pages: number;
   deaths: number;
