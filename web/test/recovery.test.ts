@@ -18,6 +18,8 @@ class World {
   now = 0;
   hidden = false;
   refusing = false;
+  refusal = 'refused';
+  quality = 'full';
   asked = 0;
   context: { dead: boolean } | undefined;
   drawnIn: number | undefined;
@@ -28,7 +30,7 @@ class World {
         this.asked++;
         if (this.hidden) this.faults.push('took a context while hidden');
         if (this.context) this.faults.push('held two contexts');
-        if (this.refusing) throw new RecoveryError('no-context', 'refused');
+        if (this.refusing) throw new RecoveryError('no-context', this.refusal);
         this.context = { dead: false };
       },
       upload: (epoch) => {
@@ -47,10 +49,14 @@ class World {
       quiesce: () => {
         this.context = undefined;
       },
-      prepareRestart: () => {},
+      prepareRestart: ({ quality }) => {
+        this.quality = quality ?? this.quality;
+      },
+      canReduceQuality: () => this.quality === 'full',
     },
     {
       now: () => this.now,
+      visible: () => !this.hidden,
       delay: (ms) => this.delay(ms),
       painted: this.delay(16, true),
       requestContext: () => (this.hidden ? 'hidden' : undefined),
@@ -215,7 +221,7 @@ test.each([
   expect(world.recovery.status.cause).toBe('repeated-loss');
 });
 
-test('losses that are far apart never add up', async () => {
+test('losses that are far apart never end in FAILED', async () => {
   const world = await World.ready();
   for (let loss = 0; loss < 100; loss++) {
     await world.pass(5000);
@@ -223,4 +229,37 @@ test('losses that are far apart never add up', async () => {
     await world.runWithoutFaults();
   }
   expect(world.recovery.status).toMatchObject({ state: 'READY', epoch: 117 });
+});
+
+test('the fourth loss in sight lowers the quality, however far apart they are; injected and hidden ones do not count', async () => {
+  const world = await World.ready();
+  const qualities = [];
+  for (const kind of ['real', 'injected', 'hidden', 'real', 'real', 'injected', 'hidden', 'real']) {
+    await world.pass(3_600_000);
+    world.show(kind !== 'hidden');
+    world.recovery.contextLost('context-lost', kind === 'injected');
+    world.show(true);
+    await world.runWithoutFaults();
+    qualities.push(world.quality);
+  }
+  expect([qualities.indexOf('reduced'), world.state]).toEqual([7, 'READY']);
+});
+
+test.each([
+  ['Web page caused context loss and was blocked', 10_000, 5],
+  ['Web page caused context loss and was blocked', 300_000, undefined],
+  ['refused', 10_000, undefined],
+])('after "%s", with %i ms between losses, the view stops asking at loss %s', async (refusal, betweenMs, last) => {
+  const world = await World.ready();
+  let stoppedAt: number | undefined;
+  for (let loss = 1; loss < 12 && !stoppedAt; loss++) {
+    await world.pass(betweenMs);
+    Object.assign(world, { refusal, refusing: loss === 2, asked: 0 });
+    world.recovery.contextLost('context-lost');
+    await world.pass(1000);
+    world.refusing = false;
+    await world.runWithoutFaults();
+    if (world.asked === 0 && world.recovery.status.cause === 'repeated-loss') stoppedAt = loss;
+  }
+  expect(stoppedAt).toBe(last);
 });

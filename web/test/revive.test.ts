@@ -51,7 +51,8 @@ test('a purchase counts once, and 30 recoveries leave two canvases', async () =>
   const before = await t.livePicture();
   await t.run('view.on("state", (state) => state === "READY" && view.epoch < 47 && setTimeout(lose)); lose()');
   await t.until('settledAt(47)', 60_000);
-  expect(await t.run('[purchases, builds, document.querySelectorAll("canvas").length]')).toEqual([1, 1, 2]);
+  // The second build is the step down to `reduced` quality.
+  expect(await t.run('[purchases, builds, document.querySelectorAll("canvas").length]')).toEqual([1, 2, 2]);
   expectSamePicture(await t.livePicture(), before);
 });
 
@@ -250,4 +251,20 @@ describe('with WebGL switched off', () => {
     expect(await t.page.getByText('No 3D here').boundingBox()).toMatchObject({ width: 320, height: 240 });
     expect(await t.run('view.ready.catch((error) => error.message)')).toContain('webgl-unavailable');
   });
+});
+
+test('a scene that keeps losing its context is built again at reduced quality, with its camera', async () => {
+  const t = await open(revived('build: (given) => { globalThis.builtAt = given.quality; return shop(given) }'));
+  await t.until('settledAt(17)');
+  await drag(t);
+  await painted(t);
+  const before = await t.livePicture();
+  for (const epoch of [18, 19, 20, 21]) {
+    expect(await t.run('[builds, view.quality]')).toEqual([1, 'full']);
+    await t.run('lose()');
+    await t.until(`at('READY', ${epoch})`);
+  }
+  expectSamePicture(await t.livePicture(), before);
+  const ready = await t.run('calls.findLast((call) => call.state === "READY")');
+  expect([await t.run('builtAt'), ready]).toMatchObject(['reduced', { quality: 'reduced', rebuilt: true }]);
 });

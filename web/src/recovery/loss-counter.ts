@@ -1,4 +1,4 @@
-// Every rule about repeated losses: when to back off, when to fall back, and when to give up.
+// When repeated losses make a view back off, fall back, lower its quality or give up.
 import { RecoveryError } from './recovery-error.ts';
 
 /** Losses with no picture between them, after which a fallback gets its turn. */
@@ -9,6 +9,8 @@ const MAX_FAILED_ATTEMPTS = 8;
 const MAX_SHORT_LIVED = 64;
 const SHORT_LIVED_MS = 2000;
 const BACK_OFF_AFTER = 3;
+/** Losses in sight, however far apart, after which the scene is taken to be too heavy. */
+export const REDUCE_QUALITY_AFTER = 4;
 
 /** Keeps a scene that kills its own context from doing so at full speed, or for ever. */
 export class LossCounter {

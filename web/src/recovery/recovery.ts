@@ -2,8 +2,9 @@
 
 import { type Cause, STATES, type State } from '../generated/wire.ts';
 import type { Change, Outcome } from './change.ts';
+import { CrashCounter } from './crash-counter.ts';
 import { Epoch, type Wait } from './epoch.ts';
-import { LossCounter, repeatedLossError } from './loss-counter.ts';
+import { LossCounter, REDUCE_QUALITY_AFTER, repeatedLossError } from './loss-counter.ts';
 import { asRecoveryError, RecoveryError, type RestartOptions } from './recovery-error.ts';
 
 /** Chromium blocks WebGL for two minutes after a second GPU crash. */
@@ -30,12 +31,15 @@ export interface Driver {
   /** Stops drawing, saves the visual state and lets go of the context. `lost` says that the context went first. */
   quiesce(lost: boolean): void;
   prepareRestart(options: RestartOptions): void;
+  /** True if a restart at `reduced` quality would make the view lighter. */
+  canReduceQuality(): boolean;
 }
 
 export type BlockingCause = Extract<Cause, 'hidden' | 'context-budget'>;
 
 export interface Environment {
   now(): number;
+  visible(): boolean;
   /** Counts visible time only. */
   delay(ms: number): Wait;
   /** Ends when the page has had the chance to paint the poster. */
@@ -50,7 +54,10 @@ export class Recovery {
   readonly #environment: Environment;
   #epoch: Epoch;
   #status: Change;
+  readonly #crashes = new CrashCounter();
   #losses = new LossCounter();
+  /** Since the app last asked for a restart. A hidden page loses contexts for reasons other than its weight. */
+  #lossesInSight = 0;
   #restarts = 0;
   #lostAt: number | undefined;
   #wake: (() => void) | undefined;
@@ -84,14 +91,17 @@ export class Recovery {
     if (this.#stopped) return;
     const now = this.#environment.now();
     this.#lostAt ??= now;
-    if (!injected) this.#losses.lost(now);
+    if (!injected) this.#countLoss(now);
     const epoch = this.#replaceEpoch(1);
     if (!this.#move(epoch, 'LOST', { cause })) return;
     this.#driver.quiesce(true);
     if (!this.#move(epoch, 'QUIESCED')) return;
-    if (this.#losses.shouldGiveUp) {
+    if (this.#losses.shouldGiveUp || (!injected && this.#crashes.shouldGiveUp)) {
       this.#fail(repeatedLossError());
       return;
+    }
+    if (this.#lossesInSight >= REDUCE_QUALITY_AFTER && this.#driver.canReduceQuality()) {
+      this.#driver.prepareRestart({ quality: 'reduced' });
     }
     const { backoffMs } = this.#losses;
     void this.#enter(epoch, [backoffMs > 0 ? this.#environment.delay(backoffMs) : this.#environment.painted]);
@@ -114,7 +124,7 @@ export class Recovery {
 
   /** Starts the next epoch because the app asks for it. */
   restart(cause: Cause, options?: RestartOptions): void {
-    this.#restarts = 0;
+    this.#restarts = this.#lossesInSight = 0;
     this.#startOver(1, { cause }, options);
   }
 
@@ -142,6 +152,12 @@ export class Recovery {
 
   release(): void {
     if (this.#status.state !== 'RELEASED') this.#move(this.#replaceEpoch(0), 'RELEASED');
+  }
+
+  #countLoss(now: number): void {
+    this.#losses.lost(now);
+    this.#crashes.lost(now);
+    if (this.#environment.visible()) this.#lossesInSight++;
   }
 
   async #enter(epoch: Epoch, waits: Wait[], firstLoad = false): Promise<void> {
@@ -185,6 +201,7 @@ export class Recovery {
       } catch (error) {
         const refused = error instanceof RecoveryError && error.cause === 'no-context';
         if (!refused || waitedMs >= BLOCKED_LIMIT_MS) throw error;
+        this.#crashes.refused(error);
         this.#block(epoch, error.cause, error.message);
       }
       await epoch.wait(this.#environment.delay(pauseMs));

@@ -226,6 +226,8 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       visual: this.#visual,
       presenter: this.#presenter,
       resetPhysics: () => options.resetPhysics?.(),
+      // Where the app draws in a loop of its own, nothing here can make the scene lighter.
+      canReduceQuality: () => this.adapter.draw !== undefined && this.#quality.requested === 'full',
       onRestart: (quality) => {
         this.#quality.requested = quality ?? this.#quality.requested;
         this.#quality.notifyIfChanged();
@@ -239,6 +241,7 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       this.#driver,
       {
         now: () => performance.now(),
+        visible: () => visibility.visible,
         delay: (ms) => visibility.delay(ms),
         painted: visibility.painted,
         requestContext: () => this.#lease.request(),

@@ -12,6 +12,7 @@ interface DriverOptions {
   visual: VisualState;
   presenter: Pick<Presenter, 'drawFirstFrame' | 'stop' | 'wasEverLive'>;
   resetPhysics(): void;
+  canReduceQuality(): boolean;
   /** A restart has begun, at this quality if it names one. */
   onRestart(quality: Quality | undefined): void;
 }
@@ -67,6 +68,10 @@ export class ViewDriver implements Driver {
   prepareRestart({ quality, keepScene }: RestartOptions): void {
     if (!keepScene) this.discardScene();
     this.#options.onRestart(quality);
+  }
+
+  canReduceQuality(): boolean {
+    return this.#options.canReduceQuality();
   }
 
   discardScene(): void {

@@ -1,4 +1,5 @@
 import type { Quality } from '../../generated/wire.ts';
+import { isCrashBlock } from '../../recovery/crash-counter.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
 import { LossCounter, repeatedLossError } from '../../recovery/loss-counter.ts';
 import { RecoveryError } from '../../recovery/recovery-error.ts';
@@ -6,8 +7,6 @@ import type { Backend, BackendHost } from './backend.ts';
 
 /** A GPU process that is starting again refuses for a moment. At the state machine's pace this is 1.5 s. */
 const RETRIES_OF_LAST_USED = 5;
-/** What Chromium says during its two-minute block, which is waited out. */
-const BLOCKED = /was blocked/;
 
 /** A view's backends, best first. Each epoch takes the best that is to be had. */
 export class FallbackChain {
@@ -55,9 +54,9 @@ export class FallbackChain {
     this.#losses.clear();
   }
 
-  #worthWaiting(backend: Backend, { cause, message }: RecoveryError): boolean {
-    if (cause !== 'no-context') return false;
-    return BLOCKED.test(message) || (backend === this.#lastUsed && this.#retries++ < RETRIES_OF_LAST_USED);
+  #worthWaiting(backend: Backend, error: RecoveryError): boolean {
+    if (error.cause !== 'no-context') return false;
+    return isCrashBlock(error) || (backend === this.#lastUsed && this.#retries++ < RETRIES_OF_LAST_USED);
   }
 
   #setFallback(quality: Quality | undefined, refusals: RecoveryError[]): void {
