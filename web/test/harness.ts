@@ -1,5 +1,5 @@
 // Opens a small page, written inside a test, in a real Chromium.
-import { createServer } from 'node:http';
+import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { type BuildOptions, build } from 'esbuild';
@@ -22,8 +22,10 @@ export interface PageSpec {
   body?: string;
   /** Scripts to run at document start. */
   before?: string[];
-  /** Further files by path. The object is read at each request. */
-  files?: Record<string, string | Buffer>;
+  /** Further files by path. The object is read at each request, and a function answers by itself. */
+  files?: Record<string, string | Buffer | ((response: ServerResponse) => void)>;
+  /** What the origin may store. With a few bytes, its disk is full. */
+  quotaBytes?: number;
   context?: BrowserContextOptions;
   esbuild?: BuildOptions;
 }
@@ -95,12 +97,19 @@ export function useBrowser(options: BrowserOptions = {}): (spec: PageSpec) => Pr
     const test = drive(page, browser);
     opened.push({ errors: test.errors, close: () => close().finally(server.close) });
     for (const script of spec.before ?? []) await page.addInitScript(script);
+    if (spec.quotaBytes) {
+      const session = await page.context().newCDPSession(page);
+      await session.send('Storage.overrideQuotaForOrigin', {
+        origin: new URL(server.url).origin,
+        quotaSize: spec.quotaBytes,
+      });
+    }
     await page.goto(server.url);
     return test;
   };
 }
 
-async function serve(spec: PageSpec): Promise<{ url: string; close(): void }> {
+export async function serve(spec: PageSpec): Promise<{ url: string; close(): void }> {
   const own: Record<string, [string, string]> = {
     '/': [
       'text/html',
@@ -112,13 +121,17 @@ async function serve(spec: PageSpec): Promise<{ url: string; close(): void }> {
   const server = createServer((request, response) => {
     const path = new URL(request.url ?? '/', 'http://localhost').pathname;
     const [type, content] = own[path] ?? ['application/octet-stream', spec.files?.[path]];
+    if (typeof content === 'function') return content(response);
     response.writeHead(content === undefined ? 404 : 200, { 'content-type': type }).end(content);
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`, close: () => void server.close() };
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
+    close: () => server.close().closeAllConnections(),
+  };
 }
 
-function drive(page: Page, browser: Browser): TestPage {
+export function drive(page: Page, browser: Browser): TestPage {
   const errors: string[] = [];
   const warnings: string[] = [];
   page.on('pageerror', (error) => errors.push(error.stack ?? error.message));

@@ -17,11 +17,14 @@ export interface EncodedPoster {
 
 // Text, not a function's source: an app's compiler may rewrite a function to call helpers that a worker lacks.
 // The canvases read frequently so that they live in main memory, and outlast the GPU process.
+// They are emptied after use, since the collector would let many gather.
 // Only at quality 1 does Chromium keep the colours of edges, so that the swap to the poster goes unseen.
 export const POSTER_WORKER = `
+const canvases = [];
 const draw = (source, longest) => {
   const scale = Math.min(1, longest / Math.max(source.width, source.height));
   const canvas = new OffscreenCanvas(Math.ceil(source.width * scale), Math.ceil(source.height * scale));
+  canvases.push(canvas);
   const context = canvas.getContext('2d', { willReadFrequently: true });
   context.drawImage(source, 0, 0, canvas.width, canvas.height);
   return context;
@@ -45,5 +48,10 @@ const encode = async ({ bitmap, backdrop }) => {
   const picture = await canvas.convertToBlob({ type: opaque ? 'image/jpeg' : 'image/png', quality: 1 });
   return { picture, stored: backdrop && (await store(canvas, backdrop)) };
 };
-onmessage = async ({ data }) => postMessage({ id: data.id, ...(await encode(data).catch(() => {})) });
+let jobs = 0;
+onmessage = async ({ data }) => {
+  jobs++;
+  postMessage({ id: data.id, ...(await encode(data).catch(() => {})) });
+  if (!--jobs) for (const canvas of canvases.splice(0)) canvas.width = 0;
+};
 `.replace(/\n */g, '');

@@ -1,6 +1,8 @@
-import { type Account, closeAccount, openAccount, totalBytes } from './memory/budget.ts';
+import { type Account, budget, totalBytes } from './memory/budget.ts';
+import type { Retained } from './memory/retained.ts';
 import { createContextProxy } from './proxy/context-proxy.ts';
 import { createForwarder } from './proxy/forwarder.ts';
+import { Reader } from './readback/reader.ts';
 import { ReadbackScheduler } from './readback/scheduler.ts';
 import { Capabilities } from './replay/capabilities.ts';
 import { QueryContext } from './replay/query-context.ts';
@@ -9,6 +11,9 @@ import { Restorer } from './restore/restore.ts';
 import { CurrentContext } from './state/context.ts';
 import { ShadowState } from './state/shadow-state.ts';
 import { BufferWrites } from './tracking/buffers.ts';
+import { ByteWrites } from './tracking/byte-writes.ts';
+import { allRestorable } from './tracking/context-loss.ts';
+import { CpuWrites } from './tracking/cpu-writes.ts';
 import { Draws } from './tracking/draws.ts';
 import { Frames } from './tracking/frames.ts';
 import { GpuWrites } from './tracking/gpu-writes.ts';
@@ -29,16 +34,23 @@ export interface LedgerListener {
   drawn?(): void;
   /** What is on the context is wrong, and a restore on another would be right. */
   needsRestore?(why: string): void;
+  /** The page is over its budget and has no disk, so a loss may now cost content. It is said once. */
+  uncovered?(detail: string): void;
 }
 
 /** Shared by all copies of the runtime in a page, so that none wraps a context twice. */
 const LEDGER = Symbol.for('scenerevive.ledger');
+
+function* concat(...lists: Iterable<Retained | null>[]): Generator<Retained | null> {
+  for (const list of lists) yield* list;
+}
 
 /** Stands between an engine and WebGL, and keeps what it takes to make everything again on another context. */
 export class Ledger {
   /** What the engine holds: one object for good, with handles that outlive every context. */
   readonly gl: Gl;
   readonly #context: CurrentContext;
+  readonly #state: ShadowState;
   readonly #frames: Frames;
   readonly #lostContent: LostContent;
   readonly #queryContext: QueryContext;
@@ -47,10 +59,10 @@ export class Ledger {
   readonly #account: Account;
   /** Starts from nothing, as a plain context does after a loss. */
   readonly #reset: () => void;
-  readonly #lifetime = new AbortController();
   /** Null until a view adopts the ledger. */
   #listener: LedgerListener | null = null;
   #unadopted: AbortController | null = null;
+  #uncovered: string | null = null;
 
   /** Every part is made here, after those that it uses. */
   constructor(real: Gl) {
@@ -64,7 +76,7 @@ export class Ledger {
       if (drewCanvas && !context.inOutage) this.#listener?.drawn?.();
     });
     const lostContent = new LostContent(capabilities);
-    const queue = new ReadbackQueue(context, frames);
+    const queue = new ReadbackQueue(frames);
     const pending = new PendingUploads(context, state, {
       uploaded: () => this.#scheduler.update(),
       failed: (why) => this.#listener?.needsRestore?.(why),
@@ -73,24 +85,35 @@ export class Ledger {
     const warmup = new PipelineWarmup(state, frames);
     const targets = new RenderTargets(context, state, queue);
     const gpuWrites = new GpuWrites(frames, queue, pending, lostContent);
-    const buffers = new BufferWrites(frames, queue);
-    const draws = new Draws(state, frames, targets, gpuWrites, buffers, reflection, warmup);
+    const cpuWrites = new CpuWrites(frames, queue, gpuWrites);
+    const byteWrites = new ByteWrites(frames, capabilities, cpuWrites);
+    const buffers = new BufferWrites(cpuWrites, byteWrites, gpuWrites);
+    const draws = new Draws(state, frames, targets, gpuWrites, reflection, warmup);
     const storage = new Storage(state, queue, lostContent);
-    const mipmaps = new Mipmaps(frames, queue, storage, gpuWrites);
-    const uploads = new Uploads(state, frames, queue, gpuWrites, lostContent, this.#lifetime.signal);
+    const mipmaps = new Mipmaps(frames, queue, storage, gpuWrites, cpuWrites);
+    const uploads = new Uploads(state, frames, capabilities, cpuWrites, byteWrites, lostContent);
 
     const planner = new Planner(state, capabilities, frames, queue);
-    this.#scheduler = new ReadbackScheduler(context, state, capabilities, frames, queue);
-    this.#restorer = new Restorer(context, state, capabilities, planner, pending, warmup, lostContent);
+    const reader = new Reader(context, state, frames);
+    this.#scheduler = new ReadbackScheduler(context, state, capabilities, frames, queue, reader);
+    this.#restorer = new Restorer(context, state, capabilities, planner, pending, warmup, lostContent, gpuWrites);
+    this.#state = state;
     this.#context = context;
     this.#frames = frames;
     this.#lostContent = lostContent;
     this.#queryContext = queryContext;
-    this.#account = () => retainedIn(state);
+    this.#account = {
+      retained: () => concat([...reader.bands.values()], retainedIn(state)),
+      uncovered: (detail) => {
+        if (!this.#uncovered) this.#listener?.uncovered?.(detail);
+        this.#uncovered ??= detail;
+      },
+    };
+    budget().open(this.#account);
     this.#reset = (): void => {
       state.reset(context.gl.drawingBufferWidth, context.gl.drawingBufferHeight);
       this.#scheduler.stop();
-      for (const part of [targets, queue, warmup]) part.clear();
+      for (const part of [targets, queue, warmup, gpuWrites.lostBuffers]) part.clear();
       capabilities.reset();
     };
 
@@ -129,7 +152,26 @@ export class Ledger {
 
   /** What it keeps in memory, or keeps alive there. */
   get bytes(): number {
-    return totalBytes(this.#account());
+    return totalBytes(this.#account.retained());
+  }
+
+  /** How much drawing the last restore could not bring back, of what the app has not replaced since. */
+  get rolledBackMs(): number {
+    return this.#restorer.rolledBackMs;
+  }
+
+  /** Reads back whatever only the GPU holds. True if a restore would lose nothing at the moment that it resolves. */
+  async backUp(signal: AbortSignal): Promise<boolean> {
+    await this.#scheduler.flush(signal);
+    await budget().review();
+    const state = this.#state;
+    if (signal.aborted || this.#context.inOutage || !this.#lostContent.recordable) return false;
+    return allRestorable(state.targetsOf(state.reachable()));
+  }
+
+  /** Moves all that it keeps to disk, if there is one. Call it when suspended. */
+  evictAll(): Promise<void> {
+    return budget().review(this.#account);
   }
 
   /**
@@ -140,7 +182,8 @@ export class Ledger {
     this.#unadopted?.abort();
     this.#listener = listener;
     this.#context.adopted = true;
-    openAccount(this.#account);
+    // Later, since the adopter may not be ready to hear it.
+    queueMicrotask(() => this.#uncovered && listener.uncovered?.(this.#uncovered));
     this.#scheduler.update();
     return () => {
       if (this.#listener !== listener) return;
@@ -169,7 +212,7 @@ export class Ledger {
     this.#disown();
     this.suspend();
     this.#reset();
-    this.#lifetime.abort();
+    budget().close(this.#account);
   }
 
   #disown(): void {
@@ -177,7 +220,6 @@ export class Ledger {
     this.#context.adopted = false;
     this.#scheduler.stop();
     this.#queryContext.release();
-    closeAccount(this.#account);
   }
 
   /** With nobody to restore it, a loss is the engine's to handle, and takes every object. */

@@ -8,6 +8,7 @@ import { painted } from '../shop-page.ts';
 const open = useBrowser();
 const SIDE = 256;
 const DECODED = SIDE * SIDE * 4;
+const OCTETS = { 'content-type': 'application/octet-stream' };
 
 /** A textured square, as the files of a .glb or a .gltf. */
 async function model(extension, tint) {
@@ -31,9 +32,10 @@ async function model(extension, tint) {
   return { '/square.gltf': JSON.stringify(json), ...Object.fromEntries(files) };
 }
 
-async function shown(extension, files, budgetBytes, { otherScene = '', closesImages = true } = {}) {
+async function shown(extension, files, budgetBytes, { otherScene = '', closesImages = true, disk = false } = {}) {
   const page = await open({
     files,
+    quotaBytes: disk ? undefined : 1,
     script: `import * as THREE from 'three';
       import { boards } from './ledger/scenes.js';
       import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
@@ -65,22 +67,24 @@ async function shown(extension, files, budgetBytes, { otherScene = '', closesIma
 }
 
 test.each([
-  ['the default budget keeps the decoded image', undefined, DECODED, false],
-  ['of an image that the app has closed, only the file is kept', DECODED / 2, 2000, true],
-])('%s, and needs no network', async (_, budget, atLeast, closesImages) => {
-  const files = await model('glb', 200);
-  const { page, lose, before } = await shown('glb', files, budget, { closesImages });
+  ['of an image that the app keeps open, only the file is kept', undefined, 2000, false],
+  ['of an image that the app has closed, only the file is kept', undefined, 2000, true],
+  ['past the budget, all goes to disk', 0, -1, true],
+])('%s, and the network is not asked again', async (_, budget, atLeast, closesImages) => {
+  const glb = (await model('glb', 200))['/square.glb'];
+  let requests = 0;
+  const files = { '/square.glb': (response) => response.end(requests++ ? '' : glb) };
+  const { page, lose, before } = await shown('glb', files, budget, { closesImages, disk: true });
   const bytes = await page.run('inspected.ledgerBytes');
   expect(bytes).toBeGreaterThan(atLeast);
-  expect(bytes).toBeLessThanOrEqual(budget ?? Infinity);
-  delete files['/square.glb'];
+  expect(bytes).toBeLessThanOrEqual(budget ?? DECODED / 2);
   await lose();
   expectSamePicture(await page.livePicture(), before);
-  expect(await page.run('[view.state, builds]')).toEqual(['READY', 1]);
+  expect([...(await page.run<[]>('[view.state, builds]')), requests]).toEqual(['READY', 1, 1]);
 });
 
 test("past the budget, the app's own images are left as they are", async () => {
-  const { page, before } = await shown('glb', await model('glb', 200), 0, { closesImages: false });
+  const { page, before } = await shown('glb', await model('glb', 200), 0, { closesImages: false, disk: true });
   const red = await page.run(`{
     const pen = new OffscreenCanvas(1, 1).getContext('2d');
     pen.drawImage(map.image, 0, 0);
@@ -92,7 +96,7 @@ test("past the budget, the app's own images are left as they are", async () => {
   expectSamePicture(await page.livePicture(), before);
 });
 
-test('what comes from assets.bytes is dropped too, unless the app has changed it', async () => {
+test('with no disk, what comes from assets.bytes is read again, and built again once it has changed', async () => {
   const pattern = (step) =>
     Buffer.from(
       Array.from({ length: DECODED }, (_, at) => (at % 4 === 3 ? 255 : ((at >> 14) * step * (1 + (at % 4))) % 256)),
@@ -101,12 +105,11 @@ test('what comes from assets.bytes is dropped too, unless the app has changed it
   const { page, lose, before } = await shown('', files, 0, {
     otherScene: `
     const [a, b, c] = await Promise.all(['/a.raw', '/b.raw', '/c.png'].map((url) => assets.bytes(url)));
-    new Uint8Array(b).reverse();
     const maps = [a, b].map((bytes) => new THREE.DataTexture(new Uint8Array(bytes), ${SIDE}, ${SIDE}));
     maps.push(new THREE.Texture(await createImageBitmap(new Blob([c]))));
     return boards(...maps.map((map) => Object.assign(map, { needsUpdate: true, onUpdate: () => map.image.close?.() })));`,
   });
-  expect(Math.round((await page.run<number>('inspected.ledgerBytes')) / DECODED)).toBe(1);
+  expect(await page.run('inspected.ledgerBytes')).toBeLessThan(2000);
   await lose();
   expectSamePicture(await page.livePicture(), before);
   expect(await page.run('[view.state, builds]')).toEqual(['READY', 1]);
@@ -115,7 +118,7 @@ test('what comes from assets.bytes is dropped too, unless the app has changed it
   expect(await page.run('[view.state, builds]')).toEqual(['READY', 2]);
 });
 
-describe.each(['glb', 'gltf'])('past the budget, a .%s', (extension) => {
+describe.each(['glb', 'gltf'])('past the budget and with no disk, a .%s', (extension) => {
   test('is read again; fails offline until a retry; and is built again once changed', async () => {
     const files = await model(extension, 200);
     const original = { ...files };
@@ -139,4 +142,27 @@ describe.each(['glb', 'gltf'])('past the budget, a .%s', (extension) => {
     expect(await page.run('trail.join()')).toMatch(/asset-changed .*has changed/);
     expect(difference(await page.livePicture(), before)).toBeGreaterThan(0.2);
   });
+});
+
+test.each([
+  [
+    'a sign-in page',
+    (response) => response.writeHead(200, { 'content-type': 'text/html', etag: '"portal"' }).end('<p>Sign in'),
+    /is text\/html/,
+  ],
+  ['half of the file', (response, glb) => response.writeHead(200, OCTETS).end(glb.subarray(0, 2000)), /too short/],
+  ['a server that hangs', (response) => response.writeHead(200, OCTETS).write('glTF'), /stalled for 10 s/],
+])('with no disk, %s in place of the asset loses nothing', async (_, answer, why) => {
+  const files = await model('glb', 200);
+  const glb = files['/square.glb'];
+  const { page, lose, before } = await shown('glb', files, 0);
+  files['/square.glb'] = (response) => answer(response, glb);
+  await lose();
+  expect(await page.run('trail.at(-1)')).toMatch(/^FAILED asset-unavailable/);
+  expect(await page.run('trail.at(-1)')).toMatch(why);
+  files['/square.glb'] = glb;
+  await page.run('view.retry()');
+  await page.until("view.state === 'READY'");
+  expectSamePicture(await page.livePicture(), before);
+  expect(await page.run('builds')).toBe(1);
 });

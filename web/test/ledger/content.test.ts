@@ -2,19 +2,19 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Content } from '../../src/ledger/tracking/content.ts';
-import { newStep } from '../../src/ledger/tracking/step.ts';
+import { Step } from '../../src/ledger/tracking/step.ts';
 
-const step = (rect?) => newStep({ kind: 'unknown' }, [], rect);
-const square = (x, side) => ({ x, y: 0, width: side, height: side });
+const step = () => new Step({ kind: 'unknown' });
 
 const EVENTS = {
   allocated: (it) => it.allocated(step()),
   replaced: (it) => it.replaced(),
   uploadedWhole: (it) => it.uploaded(step()),
-  uploadedPart: (it) => it.uploaded(step(square(0, 1)), square(0, 1)),
+  uploadedPart: (it) => it.patched(step()),
+  skipped: (it) => it.skipped(),
   recorded: (it) => it.recorded(step()),
   dirtied: (it) => it.dirtied(),
-  rolledBack: (it) => it.rolledBack([step()]),
+  rolledBack: (it) => it.rolledBack(step(), 1),
   lost: (it) => it.lost('texture #1'),
   postponed: (it) => it.postponed(),
   resumed: (it) => it.resumed(),
@@ -27,6 +27,7 @@ test.each([
   ['replaced', 'recorded recorded recorded recorded'],
   ['uploadedWhole', 'recorded recorded recorded recorded'],
   ['uploadedPart', 'recorded pending gpuDirty lost'],
+  ['skipped', 'gpuDirty gpuDirty gpuDirty gpuDirty'],
   ['recorded', 'recorded recorded recorded lost'],
   ['dirtied', 'gpuDirty gpuDirty gpuDirty lost'],
   ['rolledBack', 'recorded recorded recorded lost'],
@@ -45,7 +46,7 @@ test.each([
 });
 
 test('lost content stays lost, under its first name, until all of it is replaced', () => {
-  const partial = Object.keys(EVENTS).filter((name) => !/^(allocated|replaced|uploadedWhole)$/.test(name));
+  const partial = Object.keys(EVENTS).filter((name) => !/^(allocated|replaced|uploadedWhole|skipped)$/.test(name));
   const property = fc.property(fc.array(fc.constantFrom(...partial)), (events) => {
     const content = new Content();
     content.lost('texture #7');
@@ -57,21 +58,23 @@ test('lost content stays lost, under its first name, until all of it is replaced
   fc.assert(property, { seed: 1 });
 });
 
-test('a recipe keeps the first and the last allocation, and only the uploads that still show', () => {
+test('a recipe keeps the first and the last allocation, and the last step that was recorded', () => {
   const content = new Content();
-  const [first, second, third] = [step(), step(), step()];
+  const [first, second, third, whole, part] = [step(), step(), step(), step(), step()];
   for (const allocation of [first, second, third]) content.allocated(allocation);
-  const [hidden, beside, cover] = [square(1, 1), square(8, 1), square(0, 4)].map(step);
-  for (const upload of [hidden, beside, cover]) content.uploaded(upload, upload.rect);
-  expect(content.recipe).toEqual([first, third, beside, cover]);
+  content.uploaded(whole);
+  content.patched(part);
+  content.dirtied();
+  content.patched(step());
+  expect(content.recipe).toEqual([first, third, part]);
 });
 
 test('an older copy stands in only until its deadline, or until it is replaced', () => {
   const content = new Content();
-  content.rolledBack([step()], 40);
-  expect([content.expiredAt(40), content.expiredAt(41)]).toEqual([false, true]);
+  content.rolledBack(step(), 300, 40);
+  expect([content.expiredAt(40), content.expiredAt(41), content.rolledBackMs]).toEqual([false, true, 300]);
   content.replaced();
-  expect(content.expiredAt(41)).toBe(false);
+  expect([content.expiredAt(41), content.rolledBackMs]).toEqual([false, 0]);
 });
 
 test('the last copy outlasts a clear, but not an upload of everything', () => {

@@ -32,7 +32,7 @@ function fabric(number) {
 async function fabricsPage(options) {
   const files = Object.fromEntries(Array.from({ length: options.count ?? 3 }, (_, at) => [`/${at}.png`, fabric(at)]));
   const script = `import { show } from './ledger/fabrics.js'; await show(${JSON.stringify(options)});`;
-  const page = await open({ files, script, before: [COUNT_DECODED] });
+  const page = await open({ files, script, quotaBytes: options.fullDisk && 1, before: [COUNT_DECODED] });
   const rest = () => page.until("globalThis.view?.state === 'READY' && inspected.settled");
   const after = async (code) => {
     await page.run(code);
@@ -80,8 +80,7 @@ test('a program that the last picture did not use is linked when it is used', as
 });
 
 test('an unused texture comes back though the app closes its image', async () => {
-  // Just past the budget, the ledger knows that it could read this image again, and keeps it all the same.
-  const { page, lose, after } = await fabricsPage({ budgetBytes: 40_000 });
+  const { page, lose, after } = await fabricsPage({});
   const swatch = await page.run('swatch(fabrics[1])');
   for (const _ of [1, 2, 3]) await after('wear(fabrics[0])');
   await lose();
@@ -123,6 +122,7 @@ describe('past the budget', () => {
     const { page, lose, rest, second } = await fabricsPage({
       closesImages: true,
       budgetBytes: 0,
+      fullDisk: true,
       count: 16,
       shown: 16,
     });

@@ -72,23 +72,23 @@ describe('a target that is drawn anew in every third frame, with more draws than
   });
 });
 
-test('what is painted on a 2D canvas that is uploaded in every frame survives a GPU crash', async () => {
-  const page = await scene(
-    `const map = new THREE.CanvasTexture(Object.assign(document.createElement('canvas'), { width: 400, height: 400 }));
-    globalThis.paint = (fillStyle, side) => Object.assign(map.image.getContext('2d'), { fillStyle }).fillRect(0, 0, side, side);
-    map.image.addEventListener('contextrestored', () => { globalThis.givenBack = true; });
-    paint('#f0f0f0', 400);`,
-    'map.needsUpdate = true',
-  );
-  await page.run("paint('#e02020', 200)");
-  await goOnFor(page, 500);
-  const before = await pictures(page);
-  await fault(page, 'gpu-crash');
-  await expectAllBack(page, before, 'at READY');
-  await page.until('globalThis.givenBack');
-  await goOnFor(page, 50);
-  await expectAllBack(page, before, 'from the canvas that the browser gave back');
-});
+test.each([1, 4])(
+  'a chart that is drawn on a 2D canvas in every %i frames comes back after a GPU crash',
+  async (period) => {
+    const page = await scene(
+      `const map = new THREE.CanvasTexture(Object.assign(document.createElement('canvas'), { width: 400, height: 400 }));
+    const paint = (fillStyle, side) => Object.assign(map.image.getContext('2d'), { fillStyle }).fillRect(0, 0, side, side);`,
+      `if (frame % ${period} === 0) paint('#f0f0f0', 400), paint('#e02020', 200), (map.needsUpdate = true)`,
+    );
+    await goOnFor(page, 500);
+    const before = await pictures(page);
+    await fault(page, 'lose');
+    await expectAllBack(page, before, 'at READY');
+    await fault(page, 'gpu-crash');
+    await goOnFor(page, 1000);
+    await expectAllBack(page, before, 'from the canvas that the browser gave back');
+  },
+);
 
 test('a mipmapped target that is drawn anew in every frame, as for transmission, is not read back', async () => {
   const page = await scene(

@@ -218,8 +218,8 @@ class App extends Random {
       else gl.texSubImage3D(target, 0, x, y, layer, width, height, 2 - layer, format, type, data);
     },
     uploadCanvas: ({ gl, pen } = this) => {
-      // After eight frames running it would count as a video, whose earlier pictures are not kept.
-      if (this.canvasUploads++ >= 7) return;
+      // At a steady rate it would soon count as a video, whose earlier pictures are not kept.
+      if (this.canvasUploads++ >= 2) return;
       pen.fillStyle = `rgb(${this.fractions(3).map((part) => part * 255)} )`;
       pen.fillRect(...this.rect());
       this.bind(this.textures[4]);

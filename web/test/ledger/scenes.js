@@ -224,7 +224,6 @@ export const sources = {
       return boards(...maps);
     },
   },
-  // The app uploads the canvas again now and then, so the canvas itself must get its picture back.
   sign: {
     default() {
       const map = new THREE.CanvasTexture(stripes('#f0f0f0', '#c02080'));
@@ -232,6 +231,11 @@ export const sources = {
       scene.userData.mark = () => {
         Object.assign(map.image.getContext('2d'), { fillStyle: '#2060f0' }).fillRect(300, 300, 60, 60);
         map.needsUpdate = true;
+      };
+      scene.userData.pixels = () => {
+        const pixels = new Uint32Array(map.image.getContext('2d').getImageData(0, 0, 400, 400).data.buffer);
+        const marked = pixels.filter((pixel) => pixel === 0xfff06020).length;
+        return { marked, others: pixels.filter(Boolean).length - marked };
       };
       map.image.addEventListener('contextrestored', () => Object.assign(scene.userData, { givenBack: true }));
       return { scene, camera };

@@ -1,8 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { describe, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { ON_QT, useBrowser } from '../harness.ts';
-import { painted } from '../shop-page.ts';
 import { expectAllBack, expectToSurvive, fault, galleryPage, MODES, pictures } from './gallery.ts';
 
 const open = useBrowser();
@@ -26,24 +25,21 @@ test('what is baked comes back from its recipe, if the loss comes before any cop
   await expectAllBack(page, before, 'with no copies');
 });
 
-test.skipIf(ON_QT)('a 2D canvas that died with the GPU is whole when the app next draws on it', async () => {
-  const page = await open(
-    galleryPage("import { sources } from './ledger/scenes.js'; const modules = { sign: sources.sign };", 'revive'),
-  );
-  const mark = async () => {
-    await page.run('gallery.items[0].parts.scene.userData.mark()');
-    await painted(page);
-  };
-  await page.until('globalThis.gallery');
-  await mark();
-  const before = await pictures(page);
-  await fault(page, 'gpu-crash');
-  await mark();
-  await expectAllBack(page, before, 'after an upload at once');
-  await page.until('gallery.items[0].parts.scene.userData.givenBack');
-  await mark();
-  await expectAllBack(page, before, 'after an upload from the canvas that the browser gave back');
-});
+test.skipIf(ON_QT)(
+  "a 2D canvas is the app's own: after a GPU crash it holds what it would hold without a ledger",
+  async () => {
+    const page = await open(
+      galleryPage("import { sources } from './ledger/scenes.js'; const modules = { sign: sources.sign };", 'revive'),
+    );
+    await page.until('globalThis.gallery?.settled()');
+    const before = await pictures(page);
+    await page.run('globalThis.sign = gallery.items[0].parts.scene.userData, 0');
+    await fault(page, 'gpu-crash');
+    await page.until('sign.givenBack');
+    await expectAllBack(page, before, 'from the copy of its texture');
+    expect(await page.run('sign.mark(), sign.pixels()')).toEqual({ marked: 60 * 60, others: 0 });
+  },
+);
 
 const inputs = process.env.SCENEREVIVE_INPUTS;
 const folder = inputs && resolve(inputs, 'cases');

@@ -36,6 +36,6 @@ test('two bundles in one page share one budget', async () => {
     script: '',
     before: [`${await copy('a')}; ${await copy('b')}; Object.assign(globalThis, { a, b })`],
   });
-  await page.run('a.setBudget(1000), b.openAccount(() => [{ bytes: 300 }])');
-  expect(await page.run('[a.roomInBudget(), b.roomInBudget()]')).toEqual([700, 700]);
+  await page.run('a.setBudget(1000), b.budget().allocated(300)');
+  expect(await page.run('[a.budget().room, b.budget().room]')).toEqual([700, 700]);
 });

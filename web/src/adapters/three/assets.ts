@@ -1,9 +1,9 @@
 import type { Texture } from 'three';
 import type { GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { loadedArrays, loadedFiles, Origin, type Remote, retainedBitmap } from '../../ledger/index.ts';
+import { loadedArrays, loadedFiles, type Remote, setBitmapOrigin } from '../../ledger/index.ts';
 import { download, type File, type Place, Rereader } from './downloads.ts';
 
-/** Loads files so that, past the page's budget, what the ledger keeps of them can be dropped and read again. */
+/** Loads files so that a page with no disk can drop what the ledger keeps of them, and read them again. */
 export interface Assets {
   gltf(loader: GLTFLoader, url: string): Promise<GLTF>;
   bytes(url: string): Promise<ArrayBuffer>;
@@ -28,7 +28,11 @@ async function markContents(
     const { uri } = buffers[buffer];
     const start =
       byteOffset + (uri ? 0 : GLB_HEADERS_BYTES + new DataView(main.bytes).getUint32(GLB_JSON_LENGTH_AT, true));
-    return { ...(uri ? { url: resolve(uri) } : { url: main.url, etag: main.etag }), start, end: start + byteLength };
+    return {
+      ...(uri ? { url: resolve(uri) } : { url: main.url, etag: main.etag, type: main.type }),
+      start,
+      end: start + byteLength,
+    };
   }
 
   for (const [object, { textures: index } = {}] of parser.associations) {
@@ -37,7 +41,7 @@ async function markContents(
     const { extensions, source } = textures[index];
     const image = images[(extensions?.EXT_texture_webp ?? extensions?.EXT_texture_avif)?.source ?? source];
     const place = image.uri === undefined ? placeOfView(image.bufferView) : { url: resolve(image.uri) };
-    retainedBitmap(bitmap).origin = new Origin(rereader.remoteAt(place), true);
+    setBitmapOrigin(bitmap, rereader.remoteAt(place));
   }
   for (const index of new Set<number | undefined>(accessors.map((it: { bufferView?: number }) => it.bufferView))) {
     // A compressed view is not in the file as it is uploaded.
@@ -51,8 +55,8 @@ function sizeOfExternalFiles({ parser }: GLTF): number {
   return buffers.reduce((sum, { uri, byteLength }) => sum + (uri && !uri.startsWith('data:') ? byteLength : 0), 0);
 }
 
-function markFile(url: string, { bytes, etag }: File, signal: AbortSignal): void {
-  const remote = new Rereader({}).remoteAt({ url, etag });
+function markFile(url: string, { bytes, etag, type }: File, signal: AbortSignal): void {
+  const remote = new Rereader({}).remoteAt({ url, etag, type });
   loadedArrays.set(bytes, remote);
   loadedFiles.set(bytes.byteLength, remote);
   forgetOnAbort(bytes.byteLength, remote, signal);

@@ -3,16 +3,22 @@
 import type { Remote } from '../../ledger/index.ts';
 import { RestoreError } from '../../ledger/index.ts';
 
-export interface File {
-  readonly bytes: ArrayBuffer;
+/** A read that a restore waits for ends when this long has passed without this much arriving. */
+const STALL = { ms: 10_000, bytes: 64 * 1024 };
+
+/** What a server says of a file. */
+interface Identity {
   readonly etag: string | null;
+  readonly type: string | null;
 }
 
-/** A whole file, or a range of one. */
-export interface Place {
+export interface File extends Identity {
+  readonly bytes: ArrayBuffer;
+}
+
+/** A whole file, or a range of one. Its identity is as it was at the load, if that was ours. */
+export interface Place extends Partial<Identity> {
   readonly url: string;
-  /** As it was at the load, if that was ours. */
-  readonly etag?: string | null;
   readonly start?: number;
   readonly end?: number;
 }
@@ -21,13 +27,14 @@ export interface Place {
 async function request<T>(
   url: string,
   init: RequestInit,
-  take: (response: Response, etag: string | null) => Promise<T>,
+  take: (response: Response, identity: Identity) => Promise<T>,
 ): Promise<T> {
   try {
     const response = await fetch(url, { ...init, cache: 'no-cache' });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     // A proxy that compresses a file marks its tag as weak, and the file is the same.
-    return await take(response, response.headers.get('ETag')?.replace(/^W\//, '') ?? null);
+    const etag = response.headers.get('ETag')?.replace(/^W\//, '') ?? null;
+    return await take(response, { etag, type: response.headers.get('Content-Type')?.replace(/;.*/, '') ?? null });
   } catch (error) {
     init.signal?.throwIfAborted();
     if (error instanceof RestoreError) throw error;
@@ -36,14 +43,14 @@ async function request<T>(
 }
 
 export function download(url: string, init: RequestInit): Promise<File> {
-  return request(url, init, async (response, etag) => ({ bytes: await response.arrayBuffer(), etag }));
+  return request(url, init, async (response, identity) => ({ bytes: await response.arrayBuffer(), ...identity }));
 }
 
 /** A range that someone waits for. */
 interface RangeRequest {
   readonly start: number;
   readonly end: number;
-  readonly etag: Place['etag'];
+  readonly place: Place;
   readonly pieces: Uint8Array[];
   resolve(bytes: Uint8Array<ArrayBuffer>): void;
   reject(error: unknown): void;
@@ -60,7 +67,11 @@ function fill({ pieces, resolve }: RangeRequest): void {
 }
 
 /** Fills each range as its bytes pass, keeps no others, and hangs up after the last. */
-async function readRanges(body: ReadableStream<Uint8Array> | null, ranges: RangeRequest[]): Promise<void> {
+async function readRanges(
+  body: ReadableStream<Uint8Array> | null,
+  ranges: RangeRequest[],
+  onProgress: () => void,
+): Promise<void> {
   const reader = body?.getReader();
   const ahead = ranges.toSorted((a, b) => b.start - a.start);
   const open = new Set<RangeRequest>();
@@ -68,6 +79,7 @@ async function readRanges(body: ReadableStream<Uint8Array> | null, ranges: Range
     const chunk = (await reader?.read())?.value;
     if (!chunk) break;
     const next = at + chunk.length;
+    if (Math.floor(next / STALL.bytes) > Math.floor(at / STALL.bytes)) onProgress();
     while (ahead.length && ahead[ahead.length - 1].start < next) open.add(ahead.pop() as RangeRequest);
     for (const range of open) {
       range.pieces.push(chunk.subarray(Math.max(0, range.start - at), range.end - at));
@@ -75,7 +87,10 @@ async function readRanges(body: ReadableStream<Uint8Array> | null, ranges: Range
     }
     at = next;
   }
-  for (const range of [...open, ...ahead]) fill(range);
+  const rest = [...open, ...ahead];
+  if (rest.some(({ end, pieces }) => end < Number.POSITIVE_INFINITY || !pieces.length))
+    throw new Error('the answer is too short');
+  for (const range of rest) fill(range);
   await reader?.cancel();
 }
 
@@ -85,14 +100,14 @@ export class Rereader {
 
   constructor(private readonly init: RequestInit) {}
 
-  remoteAt({ url, etag, start = 0, end = Number.POSITIVE_INFINITY }: Place): Remote {
+  remoteAt(place: Place): Remote {
+    const { url, start = 0, end = Number.POSITIVE_INFINITY } = place;
     return {
       name: url.startsWith('data:') ? 'embedded data' : url,
-      offset: start,
-      range: (offset, length) => this.remoteAt({ url, etag, start: start + offset, end: start + offset + length }),
+      range: (offset, length) => this.remoteAt({ ...place, start: start + offset, end: start + offset + length }),
       read: (signal) =>
         new Promise((resolve, reject) =>
-          this.requestsFor(url, signal).push({ start, end, etag, pieces: [], resolve, reject }),
+          this.requestsFor(url, signal).push({ start, end, place, pieces: [], resolve, reject }),
         ),
     };
   }
@@ -104,15 +119,48 @@ export class Rereader {
     const ranges: RangeRequest[] = [];
     const close = (): unknown => files.get(url) === ranges && files.delete(url);
     this.pending.set(signal, files.set(url, ranges));
-    request(url, { ...this.init, signal }, async ({ body }, etag) => {
-      close();
-      if (!etag || ranges.every((range) => !range.etag || range.etag === etag)) return readRanges(body, ranges);
-      await body?.cancel();
-      throw new RestoreError('asset-changed', `${url} has changed`);
-    }).catch((error) => {
+    withDeadline(url, signal, (limited, onProgress) =>
+      request(url, { ...this.init, signal: limited }, async ({ body }, identity) => {
+        close();
+        for (const { place } of ranges) checkIdentity(place, identity);
+        await readRanges(body, ranges, onProgress);
+      }),
+    ).catch((error) => {
       close();
       for (const range of ranges) range.reject(error);
     });
     return ranges;
+  }
+}
+
+/** A network's sign-in page answers in the asset's place, and says nothing of whether the asset has changed. */
+function checkIdentity(loaded: Place, { etag, type }: Identity): void {
+  if (loaded.type ? type !== loaded.type : type === 'text/html')
+    throw new Error(`the answer is ${type}, and not the asset`);
+  if (etag && loaded.etag && etag !== loaded.etag) throw new RestoreError('asset-changed', `${loaded.url} has changed`);
+}
+
+async function withDeadline(
+  url: string,
+  signal: AbortSignal,
+  work: (signal: AbortSignal, onProgress: () => void) => Promise<void>,
+): Promise<void> {
+  const limited = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const renew = (): void => {
+    clearTimeout(timer);
+    const stalled = new RestoreError(
+      'asset-unavailable',
+      `${url} could not be read: it stalled for ${STALL.ms / 1000} s`,
+    );
+    timer = setTimeout(() => limited.abort(stalled), STALL.ms);
+  };
+  signal.addEventListener('abort', () => limited.abort(signal.reason), { signal: limited.signal });
+  renew();
+  try {
+    await work(limited.signal, renew);
+  } finally {
+    clearTimeout(timer);
+    limited.abort();
   }
 }

@@ -1,11 +1,28 @@
-import type { Evictable } from './budget.ts';
-import { loadedFiles, Origin } from './origin.ts';
+import { budget } from './budget.ts';
+import { Evictable } from './evictable.ts';
+import { loadedFiles, Origin, type Remote } from './origin.ts';
 import type { RetainedImage } from './retained.ts';
-import { isBlank } from './snapshot.ts';
 
 type Decode = (file: Blob) => Promise<ImageBitmap>;
 
+/** An encoded image. A Blob lies in the browser's process, which on a phone is the app. */
+class RetainedFile extends Evictable<Blob> {
+  readonly #type: string;
+
+  constructor(file: Blob) {
+    super(file, file.size);
+    this.#type = file.type;
+    const sameSize = loadedFiles.get(file.size);
+    if (sameSize) this.origin = new Origin(sameSize);
+  }
+
+  protected wrap(bytes: Uint8Array<ArrayBuffer>): Blob {
+    return new Blob([bytes], { type: this.#type });
+  }
+}
+
 const records = new WeakMap<ImageBitmap, RetainedBitmap>();
+const files = new WeakMap<Blob, RetainedFile>();
 
 export function retainedBitmap(bitmap: ImageBitmap): RetainedBitmap {
   const found = records.get(bitmap) ?? new RetainedBitmap(bitmap);
@@ -13,101 +30,126 @@ export function retainedBitmap(bitmap: ImageBitmap): RetainedBitmap {
   return found;
 }
 
+/** Notes where the file that a bitmap was decoded from can be read again. */
+export function setBitmapOrigin(bitmap: ImageBitmap, remote: Remote): void {
+  const { source } = retainedBitmap(bitmap);
+  if (source) source.origin = new Origin(remote);
+}
+
+export function pixelsOf(image: CanvasImageSource, width: number, height: number): ImageData | undefined {
+  const pen = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
+  pen?.drawImage(image, 0, 0, width, height);
+  return pen?.getImageData(0, 0, width, height);
+}
+
+/** What died with the GPU reads as transparent. */
+export function isBlank(image: CanvasImageSource, width: number, height: number): boolean {
+  const pixels = pixelsOf(image, width, height);
+  return !pixels || new Int32Array(pixels.data.buffer).every((pixel) => pixel === 0);
+}
+
 /**
- * An ImageBitmap that the app may close. It comes back from the cheapest thing left: the bitmap itself, its file, or
- * the file's URL.
+ * An ImageBitmap of the app's. If it has a file, only that is kept, and the bitmap is used for as long as the app
+ * keeps it open. If it has none, it is kept until its texture has been read back.
  */
-export class RetainedBitmap implements RetainedImage, Evictable {
+export class RetainedBitmap implements RetainedImage {
   /** Bitmaps made from a canvas or a video live on the GPU, and those from a worker may. */
-  volatile = true;
-  file: Blob | null = null;
-  decoder: Decode | null = null;
-  origin: Origin | null = null;
-  pins = 0;
-  readonly width: number;
-  readonly height: number;
-  /** Ours alone: taken over when the app closed its bitmap, or decoded for one replay. */
-  private own: ImageBitmap | null = null;
-  private reread: Blob | null = null;
+  onGpu = true;
+  source: RetainedFile | null = null;
+  decode: Decode | null = null;
+  readonly #original: WeakRef<ImageBitmap>;
+  readonly #width: number;
+  readonly #height: number;
+  /** The app's bitmap, while nothing else could give its pixels in time. */
+  #held: ImageBitmap | null = null;
+  /** Ours alone: taken over when the app closed a held bitmap, or decoded for one replay. */
+  #own: ImageBitmap | null = null;
+  #pins = 0;
 
-  constructor(private readonly original: ImageBitmap) {
-    this.width = original.width;
-    this.height = original.height;
+  constructor(original: ImageBitmap) {
+    this.#original = new WeakRef(original);
+    this.#width = original.width;
+    this.#height = original.height;
   }
 
-  private get open(): boolean {
-    return this.original.width > 0;
-  }
-
-  private get rereadable(): boolean {
-    return this.file !== null || Boolean(this.origin?.reliable);
+  get volatile(): boolean {
+    return !this.source?.intact();
   }
 
   get image(): ImageBitmap | null {
-    return this.open ? this.original : this.own;
+    const original = this.#original.deref();
+    return original?.width ? original : this.#own;
   }
 
   get bytes(): number {
-    return this.image ? this.width * this.height * 4 : (this.file?.size ?? 0);
+    return this.#own || this.#held?.width ? this.#width * this.#height * 4 : 0;
   }
 
-  /** From now on, closing the bitmap does not lose its pixels. To the app it is closed all the same. */
-  outliveClosing(): void {
-    const { original } = this;
-    const close = (): void => {
-      if (this.open && (this.pins || !this.rereadable)) this.own = structuredClone(original, { transfer: [original] });
-      ImageBitmap.prototype.close.call(original);
-    };
-    Object.defineProperty(original, 'close', { value: close, configurable: true, writable: true });
+  get evicted(): boolean {
+    return !this.image && !this.volatile;
+  }
+
+  get pins(): number {
+    return this.#pins;
+  }
+
+  set pins(count: number) {
+    if (this.source) this.source.pins += count - this.#pins;
+    this.#pins = count;
+    if (count) this.#hold();
+  }
+
+  /** Call at each upload. */
+  uploaded(): void {
+    const { source } = this;
+    if (source) source.usedAt = performance.now();
+    if (this.volatile) this.#hold();
+    budget().allocated(this.bytes + (source?.bytes ?? 0));
   }
 
   intact(): boolean {
     const { image } = this;
-    return image ? !(this.volatile && isBlank(image, this.width, this.height)) : this.rereadable;
+    return image ? !(this.onGpu && isBlank(image, this.#width, this.#height)) : !this.volatile;
   }
 
-  /** Notes what its file is, so that one read from the URL later can be told from a changed one. */
-  async fingerprint(): Promise<void> {
-    const { file } = this;
-    const sameSize = file && loadedFiles.get(file.size);
-    if (sameSize) this.origin ??= new Origin(sameSize, false);
-    if (file && this.origin) this.origin.note(new Uint8Array(await file.arrayBuffer()));
+  async download(signal: AbortSignal): Promise<void> {
+    await this.source?.download(signal);
   }
 
-  /** An app that closes its bitmaps does so right after the upload. One that is still open needs no file. */
-  dropFileIfOpen(): void {
-    if (this.open) this.file = null;
-  }
-
-  async verifyOrigin(signal: AbortSignal): Promise<void> {
-    await this.origin?.verify(signal);
-  }
-
-  evict(): void {
-    if (this.origin?.reliable) this.file = null;
-  }
-
-  get evicted(): boolean {
-    return !this.image && this.rereadable;
-  }
-
-  async read(signal: AbortSignal): Promise<void> {
-    this.reread ??= this.file ?? new Blob([await (this.origin as Origin).read(signal)]);
-  }
-
-  async decode(): Promise<void> {
-    if (!this.reread) return;
-    const bitmap = await (this.decoder as Decode)(this.reread);
-    if (this.own) bitmap.close();
-    else this.own = bitmap;
+  async load(): Promise<void> {
+    const { source, decode } = this;
+    await source?.load();
+    if (!source?.value || !decode) return;
+    // A file of the user's may have been moved since it was decoded.
+    const bitmap = await decode(source.value).catch(() => null);
+    if (!bitmap) this.source = null;
+    else if (this.#own) bitmap.close();
+    else this.#own = bitmap;
   }
 
   release(): void {
-    this.reread = null;
-    if (!this.rereadable) return;
-    this.own?.close();
-    this.own = null;
+    if (this.volatile) return;
+    if (!this.source?.pins) this.source?.release();
+    this.#own?.close();
+    this.#own = this.#held = null;
   }
+
+  /** Call just before the app's bitmap is closed. If it is held, its pixels move to one of ours. */
+  closing(original: ImageBitmap): void {
+    if (this.#held && original.width) this.#own = structuredClone(original, { transfer: [original] });
+  }
+
+  #hold(): void {
+    this.#held = this.#original.deref() ?? null;
+    if (this.#held) Object.defineProperty(this.#held, 'close', { value: close, configurable: true, writable: true });
+  }
+}
+
+/** To the app the bitmap is closed all the same. Only the recipes keep its record, however long the app keeps it. */
+function close(this: ImageBitmap): void {
+  records.get(this)?.closing(this);
+  records.delete(this);
+  ImageBitmap.prototype.close.call(this);
 }
 
 /** Only the call that makes a bitmap shows whether it will survive the GPU, and from what it can be made again. */
@@ -116,13 +158,18 @@ function noteOrigins(create: (...args: unknown[]) => Promise<ImageBitmap>): type
     const [from, ...options] = args;
     const bitmap = await create(...args);
     const record = retainedBitmap(bitmap);
-    record.volatile =
+    record.onGpu =
       from instanceof ImageBitmap
-        ? retainedBitmap(from).volatile
-        : ![Blob, ImageData, HTMLImageElement].some((kind) => from instanceof kind);
+        ? retainedBitmap(from).onGpu
+        : !(from instanceof Blob || from instanceof ImageData || 'naturalWidth' in (from as object));
     if (from instanceof Blob) {
-      record.file = from;
-      record.decoder = decoderFor(create, structuredClone(options));
+      const known = files.get(from);
+      record.source = known?.intact() ? known : new RetainedFile(from);
+      files.set(from, record.source);
+      record.decode = decoderFor(
+        create,
+        options.map((option) => (option instanceof Object ? { ...option } : option)),
+      );
     }
     return bitmap;
   };
@@ -133,6 +180,6 @@ function decoderFor(create: (...args: unknown[]) => Promise<ImageBitmap>, option
   return (file) => create(file, ...options);
 }
 
-if ('createImageBitmap' in globalThis) {
-  globalThis.createImageBitmap = noteOrigins(createImageBitmap.bind(globalThis) as never);
-}
+/** The browser's own, for the bitmaps that the ledger makes. */
+export const createBitmap = globalThis.createImageBitmap?.bind(globalThis);
+if (createBitmap) globalThis.createImageBitmap = noteOrigins(createBitmap as never);

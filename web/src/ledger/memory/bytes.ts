@@ -1,46 +1,35 @@
-import type { Evictable } from './budget.ts';
+import { budget } from './budget.ts';
+import { Evictable } from './evictable.ts';
 import { loadedArrays, Origin } from './origin.ts';
 
-/** The ledger's copy of an array. Past the budget it is evicted, if a file holds the same bytes. */
-export class RetainedBytes implements Evictable {
-  origin: Origin | null = null;
-  pins = 0;
-  private inFileOnly = false;
+/** The ledger's copy of an array. It owns the array's whole buffer. */
+export class RetainedBytes extends Evictable<Uint8Array> {
+  constructor(array: Uint8Array) {
+    super(array, array.length);
+    budget().allocated(array.length);
+  }
 
-  constructor(public array: Uint8Array | null) {}
+  static copyOf(source: Uint8Array): RetainedBytes {
+    return new RetainedBytes(source.slice()).copiedFrom(source);
+  }
 
-  /** Notes that `array` is now a copy of `source`; of nothing, if it has been changed. */
-  copied(source: Uint8Array | null): this {
-    const remote = source && loadedArrays.get(source.buffer);
-    this.origin = remote ? new Origin(remote.range(source.byteOffset, source.length), false) : null;
-    this.inFileOnly = false;
+  /** The array, to be changed in place. Null once it has been evicted. */
+  writable(now: number): Uint8Array | null {
+    const array = this.soleCopy();
+    if (!array) return null;
+    this.usedAt = now;
+    this.origin = null;
+    return array;
+  }
+
+  /** Notes that it holds the same bytes as `source`, which may be part of a file that can be read again. */
+  copiedFrom(source: Uint8Array): this {
+    const remote = loadedArrays.get(source.buffer);
+    if (remote) this.origin = new Origin(remote.range(source.byteOffset, source.length));
     return this;
   }
 
-  get bytes(): number {
-    return this.array?.length ?? 0;
-  }
-
-  async verifyOrigin(signal: AbortSignal): Promise<void> {
-    if (this.array) this.origin?.note(this.array);
-    await this.origin?.verify(signal);
-  }
-
-  evict(): void {
-    this.inFileOnly = Boolean(this.origin?.reliable);
-    this.release();
-  }
-
-  get evicted(): boolean {
-    return !this.array;
-  }
-
-  async read(signal: AbortSignal): Promise<void> {
-    const bytes = await (this.origin as Origin).read(signal);
-    this.array ??= bytes;
-  }
-
-  release(): void {
-    if (this.inFileOnly) this.array = null;
+  protected wrap(bytes: Uint8Array): Uint8Array {
+    return bytes;
   }
 }

@@ -1,7 +1,11 @@
 // How each kind of DOM source is kept. They are told apart by their fields, since a worker lacks most of their classes.
 import { retainedBitmap } from './bitmaps.ts';
-import { backUpPeriodically, snapshot, snapshotAtRest } from './canvases.ts';
+import { budget } from './budget.ts';
 import type { RetainedImage } from './retained.ts';
+import { LiveSource, noteUpload, Snapshot, type SourceAtUpload, unpremultiplied } from './snapshots.ts';
+
+/** An element keeps its file in memory, and no script can learn how large that is. */
+const FILE_BYTES_PER_PIXEL = 0.5;
 
 export function sizeOf(image: TexImageSource): [width: number, height: number] {
   if ('videoWidth' in image) return [image.videoWidth, image.videoHeight];
@@ -24,34 +28,32 @@ function retainElement(element: HTMLImageElement): RetainedImage {
   const shared = clone.complete && clone.naturalWidth === element.naturalWidth;
   // It is not in the browser's memory, and the server must not be asked a second time.
   if (!shared) clone.removeAttribute('src');
+  const bytes = Math.ceil(element.naturalWidth * element.naturalHeight * FILE_BYTES_PER_PIXEL);
+  budget().allocated(bytes);
   const retained = {
     url,
     image: shared ? clone : element,
-    bytes: element.naturalWidth * element.naturalHeight * 4,
-    volatile: !shared,
+    bytes,
+    // The file cannot go to disk, but the texture's pixels can.
+    volatile: !shared || budget().room < 0,
     intact: (): boolean => shared || (element.complete && element.currentSrc === url),
   };
   clones.set(element, retained);
   return retained;
 }
 
-/** `streaming` says whether the texture is still being replaced in every frame. */
-export function retainImage(image: TexImageSource, streaming: () => boolean, lifetime: AbortSignal): RetainedImage {
-  const live = (intact: () => boolean): RetainedImage => ({ image, bytes: 0, volatile: true, intact });
+/** `recurring` says that the app replaces this texture all the time. Null if only a read-back can keep it. */
+export function retainImage(source: SourceAtUpload, recurring: boolean, readable: boolean): RetainedImage | null {
+  const { image, width, height, inOutage } = source;
   if ('naturalWidth' in image) return retainElement(image);
-  if ('videoWidth' in image) return live(() => image.readyState >= image.HAVE_CURRENT_DATA);
-  if ('displayWidth' in image) return live(() => image.displayWidth > 0);
-  if (image instanceof ImageData) {
-    return { image: structuredClone(image), bytes: image.data.byteLength, intact: () => true };
-  }
+  noteUpload(image);
   if (image instanceof ImageBitmap) {
-    if (streaming()) return live(() => image.width > 0 && streaming());
     const bitmap = retainedBitmap(image);
-    bitmap.outliveClosing();
+    if (bitmap.volatile && recurring && !inOutage) return new LiveSource(source);
+    bitmap.uploaded();
     return bitmap;
   }
-  if (!streaming()) return snapshot(image, lifetime);
-  backUpPeriodically(image);
-  snapshotAtRest(image, lifetime);
-  return live(streaming);
+  if (recurring) return new LiveSource(source);
+  if (unpremultiplied.has(image)) return null;
+  return inOutage || !readable || budget().admits(width * height * 4) ? new Snapshot(source, readable) : null;
 }

@@ -3,8 +3,6 @@ import { RestoreError } from '../webgl/restore-error.ts';
 /** A file, or a range of one, that can be read again. */
 export interface Remote {
   readonly name: string;
-  /** Where in the file it begins. */
-  readonly offset: number;
   /** Gives an array with a buffer of its own. */
   read(signal: AbortSignal): Promise<Uint8Array<ArrayBuffer>>;
   range(offset: number, length: number): Remote;
@@ -25,35 +23,23 @@ function checksumOf(bytes: Uint8Array): number {
   return hash;
 }
 
-/** Where some bytes came from, and how to tell that they still are what is there. */
+/** Where some bytes seem to have come from. The app may have changed them since, which only reading them again shows. */
 export class Origin {
-  private checksum: number | null = null;
-  private matches: boolean | null;
+  readonly #remote: Remote;
+  #checksum: number | null = null;
 
-  /** Unless `certain`, the app may have changed the bytes since they were loaded. */
-  constructor(
-    readonly remote: Remote,
-    certain: boolean,
-  ) {
-    this.matches = certain || null;
-  }
-
-  get reliable(): boolean {
-    return this.checksum !== null && this.matches === true;
+  constructor(remote: Remote) {
+    this.#remote = remote;
   }
 
   note(bytes: Uint8Array): void {
-    this.checksum ??= checksumOf(bytes);
-  }
-
-  /** Reads the file once, to see that it holds the bytes that were noted. */
-  async verify(signal: AbortSignal): Promise<void> {
-    this.matches ??= await this.read(signal).then(Boolean, () => false);
+    this.#checksum = checksumOf(bytes);
   }
 
   async read(signal: AbortSignal): Promise<Uint8Array<ArrayBuffer>> {
-    const bytes = await this.remote.read(signal);
-    if (checksumOf(bytes) !== this.checksum) throw new RestoreError('asset-changed', `${this.remote.name} has changed`);
+    const bytes = await this.#remote.read(signal);
+    if (checksumOf(bytes) !== this.#checksum)
+      throw new RestoreError('asset-changed', `${this.#remote.name} has changed`);
     return bytes;
   }
 }

@@ -1,14 +1,20 @@
 /** Data that the ledger keeps, or keeps alive, so that it can be uploaded again. */
 export interface Retained {
+  /** What it takes in memory now. */
   readonly bytes: number;
   /** It can change or die unseen, so the texture must be read back. */
   readonly volatile?: boolean;
-  /** It is not in memory, and `read` and then `decode` bring it back. */
+  /** It cannot be uploaded until `download` and then `load` have run. */
   readonly evicted?: boolean;
+  /** Other data from which it can be made again. */
+  readonly source?: Retained | null;
   /** While it has any, it must not be evicted. */
   pins?: number;
-  read?(signal: AbortSignal): Promise<void>;
-  decode?(): Promise<void>;
+  /** False if it can no longer give what was uploaded. */
+  intact(): boolean;
+  download?(signal: AbortSignal): Promise<void>;
+  /** Reads it from disk, or decodes it. */
+  load?(): Promise<void>;
   /** Drops what those two brought. */
   release?(): void;
 }
@@ -17,8 +23,8 @@ export interface Retained {
 export interface RetainedImage extends Retained {
   /** Null while it is evicted, or once it is gone. */
   readonly image: TexImageSource | null;
-  /** False if it can no longer give what was uploaded. */
-  intact(): boolean;
+  /** It is the app's own source, which will soon show something else. */
+  readonly live?: boolean;
 }
 
 /** Like `Promise.all`, but leaves nothing running when it rejects. */
@@ -29,20 +35,23 @@ export async function allEnded(jobs: readonly unknown[]): Promise<void> {
 
 /** Brings data back into memory, or keeps it there, until `release`. */
 export class Pin {
-  constructor(private readonly data: readonly Retained[]) {
+  readonly #data: readonly Retained[];
+
+  constructor(data: readonly Retained[]) {
+    this.#data = data;
     for (const one of data) one.pins = (one.pins ?? 0) + 1;
   }
 
-  read(signal: AbortSignal): Promise<void> {
-    return allEnded(this.data.map((one) => one.evicted && one.read?.(signal)));
+  download(signal: AbortSignal): Promise<void> {
+    return allEnded(this.#data.map((one) => one.evicted && one.download?.(signal)));
   }
 
-  decode(): Promise<void> {
-    return allEnded(this.data.map((one) => one.evicted && one.decode?.()));
+  load(): Promise<void> {
+    return allEnded(this.#data.map((one) => one.evicted && one.load?.()));
   }
 
   release(): void {
-    for (const one of this.data) {
+    for (const one of this.#data) {
       one.pins = (one.pins ?? 1) - 1;
       if (!one.pins) one.release?.();
     }

@@ -1,6 +1,7 @@
 import { BUFFER_TARGETS, INDEX_MAX } from '../state/bindings.ts';
 import type { Buffer } from '../state/buffer.ts';
 import { type Handle, realOf } from '../state/resource.ts';
+import { contentOf } from '../tracking/records.ts';
 import { unfilledArrays } from '../tracking/uploads.ts';
 import { bytesOf, GL } from '../webgl/gl.ts';
 import type { Methods } from './forwarder.ts';
@@ -12,9 +13,10 @@ export function bufferMethods({
   context,
   state,
   buffers,
+  gpuWrites,
   forward,
   noted,
-}: Uses<'context' | 'state' | 'buffers' | 'forward' | 'noted'>): Methods {
+}: Uses<'context' | 'state' | 'buffers' | 'gpuWrites' | 'forward' | 'noted'>): Methods {
   function bind(target: number, handle: Handle<Buffer> | null): Buffer | null | undefined {
     const buffer = state.objects.usable(handle);
     const forIndices = target === GL.ELEMENT_ARRAY_BUFFER;
@@ -24,7 +26,8 @@ export function bufferMethods({
       if (!buffer.bound) buffer.target = target;
       else if ((buffer.target === GL.ELEMENT_ARRAY_BUFFER) !== forIndices && !forCopying) return undefined;
       buffer.bound = true;
-      if (target !== GL.PIXEL_PACK_BUFFER && !forCopying) buffers.used(buffer);
+      if (target !== GL.PIXEL_PACK_BUFFER && !forCopying && contentOf(buffer).state === 'gpuDirty')
+        gpuWrites.read([buffer]);
     }
     if (forIndices) state.bindings.vertexArray.indices = buffer;
     else state.bindings.buffers.set(target, buffer);
@@ -57,19 +60,19 @@ export function bufferMethods({
         const bytes = typeof data === 'object' ? bytesOf(data, skip, count) : null;
         const size = bytes?.length ?? Math.trunc(Number(data) || 0);
         if (size < 0 || size > 2 ** 31) return;
-        buffers.define(buffer, size, usage);
-        if (bytes) buffers.write(buffer, 0, bytes);
+        buffers.define(buffer, size, usage, bytes);
       },
     ),
-    ...noted('bufferSubData', (target: number, offset: number, data: Data, skip?: number, count?: number) => {
+    bufferSubData(target: number, offset: number, data: Data, skip?: number, count?: number): void {
+      if (skip === undefined) context.gl.bufferSubData(target, offset, data);
+      else context.gl.bufferSubData(target, offset, data as ArrayBufferView, skip, count);
       const buffer = state.bindings.buffer(target);
       if (buffer) buffers.write(buffer, offset | 0, bytesOf(data, skip, count));
-    }),
+    },
     ...noted('copyBufferSubData', (readTarget: number, writeTarget: number, from: number, to: number, size: number) => {
       const source = state.bindings.buffer(readTarget);
       const destination = state.bindings.buffer(writeTarget);
-      if (source && destination && from >= 0 && size >= 0 && from + size <= source.size)
-        buffers.copy(source, from, destination, to, size);
+      if (source && destination) buffers.copy(source, from, destination, to, size);
     }),
     getBufferSubData(
       ...args: [target: number, offset: number, into: ArrayBufferView, skip?: number, count?: number]
@@ -79,8 +82,9 @@ export function bufferMethods({
       const buffer = state.bindings.buffer(target);
       if (!buffer || !context.inOutage) return;
       const bytes = bytesOf(into, skip, count);
-      bytes.set(buffers.read(buffer, offset, bytes.length));
-      if (!buffers.isKnown(buffer)) unfilledArrays.add(into.buffer);
+      const known = buffers.bytesOf(buffer);
+      if (known) bytes.set(known.subarray(offset, offset + bytes.length));
+      else unfilledArrays.add(into.buffer);
     },
   };
 }

@@ -4,8 +4,9 @@ import { faceOf } from '../state/texture.ts';
 import { drawTargetOf } from '../tracking/draws.ts';
 import type { Recording } from '../tracking/gpu-writes.ts';
 import { attachmentAllocationsOf } from '../tracking/records.ts';
+import { Step } from '../tracking/step.ts';
 import { unfilledArrays } from '../tracking/uploads.ts';
-import { encodingOf } from '../webgl/formats.ts';
+import { encodingOf, pixelBytes } from '../webgl/formats.ts';
 import { asIntegers, GL } from '../webgl/gl.ts';
 import { covers, type Rect, rectOf } from '../webgl/rect.ts';
 import { aspectsIn, notingFirst, scissorSpares } from './drawing.ts';
@@ -22,8 +23,7 @@ export function copyMethods({
   targets,
   gpuWrites,
   storage,
-  buffers,
-}: Uses<'context' | 'state' | 'frames' | 'targets' | 'gpuWrites' | 'storage' | 'buffers'>): Methods {
+}: Uses<'context' | 'state' | 'frames' | 'targets' | 'gpuWrites' | 'storage'>): Methods {
   const before = notingFirst({ context, frames });
 
   /** None for a canvas that is not preserved, and what is copied from that cannot be recorded. */
@@ -89,14 +89,30 @@ export function copyMethods({
         gpuWrites.write(to, defines || (inBounds && covers(rectOf([toX, toY, width, height]), to)), sources, record);
       }
     }),
-    ...before(['readPixels'], (args) => {
+    ...before(['readPixels'], (args, method) => {
       const into: unknown = args[6];
-      const lostWith = gpuWrites.read(sourcesOf('colour'));
+      const sources = sourcesOf('colour');
+      const { readFramebuffer } = state.bindings;
       const buffer = state.bindings.buffer(GL.PIXEL_PACK_BUFFER);
       if (buffer) {
-        buffers.receivedPixels(buffer);
+        const [, , width, height, format, type] = args;
+        const whole = into === 0 && width * height * pixelBytes(format, type) === buffer.size;
+        const command = {
+          kind: 'readPixels',
+          call: { method, args },
+          source: readFramebuffer.state,
+          buffer,
+          pack: state.pixelStore,
+        } as const;
+        const { size, usage } = buffer;
+        // A write that replaces a buffer drops the step that gave it its size.
+        const allocation = (): Step[] =>
+          whole ? [new Step({ kind: 'bufferData', buffer, size, usage, data: null })] : [];
+        gpuWrites.write(buffer, whole, sources, () =>
+          sources.length ? { command, needs: [...allocation(), ...attachmentAllocationsOf(readFramebuffer)] } : null,
+        );
       } else if (ArrayBuffer.isView(into)) {
-        if (lostWith || context.inOutage) unfilledArrays.add(into.buffer);
+        if (gpuWrites.read(sources) || context.inOutage) unfilledArrays.add(into.buffer);
         else unfilledArrays.delete(into.buffer);
       }
     }),

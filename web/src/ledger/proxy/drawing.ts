@@ -29,13 +29,11 @@ export function drawMethods({ context, frames, draws }: Uses<'context' | 'frames
   const before = notingFirst({ context, frames });
   return {
     drawElements(mode: number, count: number, type: number, offset: number): void {
-      const targets = draws.note(mode);
-      if (targets) draws.record(targets, { method: 'drawElements', args: [mode, count, type, offset] });
+      if (draws.note(mode)) draws.record({ method: 'drawElements', args: [mode, count, type, offset] });
       context.gl.drawElements(mode, count, type, offset);
     },
     drawArrays(mode: number, first: number, count: number): void {
-      const targets = draws.note(mode);
-      if (targets) draws.record(targets, { method: 'drawArrays', args: [mode, first, count] });
+      if (draws.note(mode)) draws.record({ method: 'drawArrays', args: [mode, first, count] });
       context.gl.drawArrays(mode, first, count);
     },
     ...before(['drawArraysInstanced', 'drawElementsInstanced', 'drawRangeElements'], (args, method) =>

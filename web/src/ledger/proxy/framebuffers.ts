@@ -3,7 +3,7 @@ import type { ImageResource, Renderbuffer } from '../state/image-resource.ts';
 import { type Handle, realOf } from '../state/resource.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import { faceOf } from '../state/texture.ts';
-import { newStep } from '../tracking/step.ts';
+import { Step } from '../tracking/step.ts';
 import { asIntegers, GL } from '../webgl/gl.ts';
 import type { Methods } from './forwarder.ts';
 import type { Uses } from './parts.ts';
@@ -37,7 +37,7 @@ export function framebufferMethods({
     storage.allocate(
       renderbuffer,
       shape,
-      newStep({ kind: 'allocateRenderbuffer', renderbuffer, call: { method, args } }),
+      new Step({ kind: 'allocateRenderbuffer', renderbuffer, call: { method, args } }),
     );
   }
 

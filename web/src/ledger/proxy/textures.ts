@@ -12,23 +12,27 @@ export function textureMethods({
   pending,
   noted,
 }: Uses<'context' | 'state' | 'frames' | 'pending' | 'noted'>): Methods {
-  const parameterMethods = (['i', 'f'] as const).flatMap((form) => {
-    const set = (owner: Texture | Sampler | null | undefined, name: number, value: number): void => {
-      const last = owner?.parameters[name];
-      if (owner && (last?.value !== value || last.form !== form))
-        owner.parameters = { ...owner.parameters, [name]: { value, form } };
-    };
-    return [
-      noted(`texParameter${form}`, (target: number, name: number, value: number) =>
-        set(state.bindings.texture(target), name, value),
-      ),
-      noted(`samplerParameter${form}`, (handle: Handle<Sampler>, name: number, value: number) =>
-        set(state.objects.usable(handle), name, value),
-      ),
-    ];
-  });
+  function set(owner: Texture | Sampler | null | undefined, form: 'i' | 'f', name: number, value: number): void {
+    const last = owner?.parameters[name];
+    if (owner && (last?.value !== value || last.form !== form))
+      owner.parameters = { ...owner.parameters, [name]: { value, form } };
+  }
+
+  const samplerMethods = (['i', 'f'] as const).map((form) =>
+    noted(`samplerParameter${form}`, (handle: Handle<Sampler>, name: number, value: number) =>
+      set(state.objects.usable(handle), form, name, value),
+    ),
+  );
   return Object.assign(
     {
+      texParameteri(target: number, name: number, value: number): void {
+        context.gl.texParameteri(target, name, value);
+        set(state.bindings.texture(target), 'i', name, value);
+      },
+      texParameterf(target: number, name: number, value: number): void {
+        context.gl.texParameterf(target, name, value);
+        set(state.bindings.texture(target), 'f', name, value);
+      },
       activeTexture(unit: number): void {
         context.gl.activeTexture(unit);
         if (unit >= GL.TEXTURE0 && unit < GL.TEXTURE0 + INDEX_MAX) state.bindings.activeUnit = unit - GL.TEXTURE0;
@@ -51,6 +55,6 @@ export function textureMethods({
       const sampler = state.objects.usable(handle);
       if (sampler !== undefined && unit >= 0 && unit < INDEX_MAX) state.bindings.samplers[unit] = sampler;
     }),
-    ...parameterMethods,
+    ...samplerMethods,
   );
 }

@@ -19,7 +19,7 @@ export function feedbackMethods({ state, noted }: Uses<'state' | 'noted'>): Meth
     }),
     ...noted('beginTransformFeedback', (mode: number) => {
       const { feedback, program } = state.bindings;
-      feedback.active ??= { mode, program, paused: false };
+      feedback.active ??= { mode, program, paused: false, drawn: false };
     }),
     ...noted('endTransformFeedback', () => {
       state.bindings.feedback.active = null;

@@ -1,8 +1,7 @@
 // The calls that give a texture storage or pixels.
-import { backupIfLost } from '../memory/canvases.ts';
 import { sizeOf } from '../memory/image-sources.ts';
 import { faceOf, type Texture } from '../state/texture.ts';
-import { newStep } from '../tracking/step.ts';
+import { Step } from '../tracking/step.ts';
 import { type LevelShape, mipChain } from '../tracking/storage.ts';
 import type { Destination } from '../tracking/uploads.ts';
 import { asIntegers, GL, invoke } from '../webgl/gl.ts';
@@ -27,6 +26,8 @@ type Upload = [
   pixels: Pixels,
   skip?: number,
 ];
+
+type ArrayUpload = [number, number, number, number, number, number, number, number, ArrayBufferView];
 
 function destinationOf(texture: Texture, [target, level, x, y, z, width, height, depth]: number[]): Destination {
   return { texture, subresources: texture.subresourcesAt(target, level, z, depth), rect: { x, y, width, height } };
@@ -55,17 +56,18 @@ export function uploadMethods({
   mipmaps,
   lostContent,
 }: Uses<'context' | 'state' | 'storage' | 'uploads' | 'mipmaps' | 'lostContent'>): Methods {
+  /** The call was taken for invalid, and is not recorded. If the context accepted it, that must not pass. */
+  function refused(method: string): void {
+    if (context.inOutage || context.gl.isContextLost() || context.saveErrors()) return;
+    lostContent.reportUnrecordable(`a call of ${method} is not covered`);
+  }
+
   /** Like `noted`, for a call on the texture that its first argument names. `note` says whether it could be valid. */
   const onTexture = (names: string[], note: (texture: Texture, args: number[], method: string) => boolean): Methods =>
     methodsFor(names, (method) => (...args: number[]): void => {
-      const last: unknown = backupIfLost(args.at(-1));
-      if (typeof last === 'object') args.splice(-1, 1, last as never);
       invoke(context.gl, method, args);
       const texture = state.bindings.texture(args[0]);
-      if (texture && note(texture, asIntegers(args), method)) return;
-      // The call was taken for invalid, and is not recorded. If the context accepted it, that must not pass.
-      if (context.inOutage || context.gl.isContextLost() || context.saveErrors()) return;
-      lostContent.reportUnrecordable(`a call of ${method} is not covered`);
+      if (!texture || !note(texture, asIntegers(args), method)) refused(method);
     });
 
   function noteSubImage(texture: Texture, upload: Upload): boolean {
@@ -78,11 +80,11 @@ export function uploadMethods({
         ? { method: 'texSubImage3D', args: [target, level, x, y, z, width, height, depth, format, type] }
         : { method: 'texSubImage2D', args: [target, level, x, y, width, height, format, type] };
       if (typeof pixels !== 'number') return uploads.fromImage(to, { method, args }, pixels as TexImageSource);
-      uploads.add(to, uploads.bufferStep(texture, { method, args: [...args, pixels] }, to.rect));
+      uploads.add(to, uploads.fromBuffer(texture, { method, args: [...args, pixels] }));
     });
   }
 
-  return {
+  const methods: Methods = {
     ...onTexture(['texImage2D', 'texImage3D'], (texture, given) => {
       if (texture.immutable) return false;
       const args = texture.layered ? given : withSize(given, 6, 3, 0).toSpliced(5, 0, 1);
@@ -101,19 +103,37 @@ export function uploadMethods({
       const base = shapeOf([target, 0, internalFormat, width, height], target === GL.TEXTURE_CUBE_MAP ? 6 : depth);
       const chain = mipChain(texture, base, levels);
       if (!(levels > 0) || chain.length < levels) return false;
-      storage.allocateChain(texture, chain, newStep({ kind: 'allocateTexture', texture, calls: [{ method, args }] }));
+      storage.allocateChain(texture, chain, new Step({ kind: 'allocateTexture', texture, calls: [{ method, args }] }));
       return true;
     }),
     ...onTexture(['compressedTexImage2D', 'compressedTexImage3D'], (texture, args, method) => {
       if (texture.immutable) return false;
-      const allocation = uploads.compressedStep(texture, { method, args }, texture.layered ? 7 : 6);
+      const { command, needs } = uploads.compressed(texture, { method, args }, texture.layered ? 7 : 6);
+      const allocation = new Step(command, needs);
       return storage.allocate(texture, shapeOf(args, texture.layered ? args[5] : 1), allocation).length > 0;
     }),
     ...onTexture(['compressedTexSubImage2D', 'compressedTexSubImage3D'], (texture, args, method) => {
       const to = destinationOf(texture, texture.layered ? args : args.toSpliced(6, 0, 1).toSpliced(4, 0, 0));
-      const step = uploads.compressedStep(texture, { method, args }, texture.layered ? 9 : 7, to.rect);
-      return ifItFits(to, texture.layered ? args[7] : 1, () => uploads.add(to, step));
+      const upload = uploads.compressed(texture, { method, args }, texture.layered ? 9 : 7);
+      return ifItFits(to, texture.layered ? args[7] : 1, () => uploads.add(to, upload));
     }),
     ...onTexture(['generateMipmap'], (texture) => mipmaps.generate(texture)),
   };
+
+  // Skinned meshes and glyph atlases call this many times in a frame, so its common form takes no detour.
+  const general = methods.texSubImage2D as (...args: unknown[]) => void;
+  function texSubImage2D(...args: ArrayUpload): void {
+    const [target, level, x, y, width, height, format, type, pixels] = args;
+    const common = args.length === 9 && target === GL.TEXTURE_2D && ArrayBuffer.isView(pixels);
+    const texture = common ? state.bindings.texture(target) : null;
+    const subresources = texture?.levels[level];
+    const rect = { x: x | 0, y: y | 0, width: width | 0, height: height | 0 };
+    if (!texture || !subresources?.length || !(rect.width > 0 && rect.height > 0 && covers(subresources[0], rect))) {
+      general(...args);
+      return;
+    }
+    context.gl.texSubImage2D(target, level, x, y, width, height, format, type, pixels);
+    if (!uploads.fromArray({ texture, subresources, rect }, format, type, pixels)) refused('texSubImage2D');
+  }
+  return { ...methods, texSubImage2D };
 }

@@ -9,7 +9,7 @@ import { GL } from '../webgl/gl.ts';
 import { Readback } from './readback.ts';
 
 /** Each band is taken from the GPU in a task of its own, in about a millisecond. */
-const BAND_BYTES = 2 * 2 ** 20;
+export const BAND_BYTES = 2 * 2 ** 20;
 
 /** Blits the subresource to single samples in a new framebuffer, which it leaves bound. Depth lands in a texture. */
 function resolve(replay: Replay, subresource: Subresource): WebGLTexture | null {

@@ -46,7 +46,9 @@ export class Blitter {
     this.replay.useProgram(program);
     gl.disable(GL.DITHER);
     gl.viewport(0, 0, width, height);
-    this.replay.withVertexArray(() => gl.drawArrays(GL.TRIANGLES, stencilBit * 3, 3));
+    const unbind = this.replay.bindNewVertexArray();
+    gl.drawArrays(GL.TRIANGLES, stencilBit * 3, 3);
+    unbind();
   }
 
   private program(shader: string, prefix: string): WebGLProgram {

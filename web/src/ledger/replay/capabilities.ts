@@ -78,6 +78,13 @@ export class Capabilities {
     );
   }
 
+  /** The same for an upload, whose texture may never be attached: a level or a face can be only once all exist. */
+  canReadUpload(subresource: Subresource): boolean {
+    const texture = subresource.resource as Texture;
+    const attachable = texture.immutable || (!subresource.level && texture.target !== GL.TEXTURE_CUBE_MAP);
+    return attachable && subresource.aspect === 'colour' && this.canRead(subresource, false);
+  }
+
   /** Says what a subresource needs and the present context lacks. `drawn` says that it is a render target. */
   shortfall(subresource: Subresource, drawn: boolean): string | undefined {
     const lacking = this.extensionFor(subresource, drawn) ?? this.limitFor(subresource);

@@ -1,4 +1,5 @@
 // What the ledger can do again on a context, as plain data. `execute.ts` does it.
+import { type Cache, totalBytes } from '../memory/budget.ts';
 import type { RetainedBytes } from '../memory/bytes.ts';
 import type { Retained, RetainedImage } from '../memory/retained.ts';
 import type { Buffer, BufferRange } from '../state/buffer.ts';
@@ -43,14 +44,25 @@ export interface DrawCommand {
   textures: readonly TextureBinding[];
   uniformBuffers: readonly (BufferRange | undefined)[];
   layout: VertexLayout;
+  /** Set if the draw is made for what it writes to buffers, and rasterises nothing. */
+  feedback: { mode: number; ranges: readonly (BufferRange | undefined)[] } | null;
 }
 
-/** A copy that was read back. `pixels` is null until it arrives. */
-export interface PixelsCommand {
-  kind: 'pixels';
-  subresource: Subresource;
-  pixels: Pixels | null;
-  texture: Texture | undefined;
+/** Copies of the levels that a `generateMipmap` filled. They only save time. */
+export class MipCache implements Cache {
+  constructor(public levels: readonly (readonly [Subresource, Pixels])[]) {}
+
+  get bytes(): number {
+    return totalBytes(this.levels.flatMap(([, { bands }]) => bands));
+  }
+
+  intact(): boolean {
+    return true;
+  }
+
+  clear(): void {
+    this.levels = [];
+  }
 }
 
 /**
@@ -59,28 +71,35 @@ export interface PixelsCommand {
  */
 export type Command = { texture?: Texture; data?: Retained | null } & (
   | { kind: 'bufferData'; buffer: Buffer; size: number; usage: number; data: RetainedBytes | null }
+  | { kind: 'bufferSubData'; buffer: Buffer; offset: number; data: RetainedBytes }
+  | { kind: 'copyBuffer'; source: Buffer; destination: Buffer; from: number; to: number; size: number }
   | { kind: 'allocateRenderbuffer'; renderbuffer: Renderbuffer; call: Call }
   | { kind: 'allocateTexture'; texture: Texture; calls: readonly Call[] }
   | { kind: 'uploadBytes'; texture: Texture; call: Call; data: RetainedBytes; type: number; unpack: PixelStore }
   | { kind: 'uploadImage'; texture: Texture; call: Call; data: RetainedImage; unpack: PixelStore; spaces: ColourSpaces }
   | { kind: 'uploadFromBuffer'; texture: Texture; call: Call; buffer: Buffer | null; unpack: PixelStore }
-  | { kind: 'generateMipmap'; texture: Texture; parameters: Parameters }
+  | { kind: 'generateMipmap'; texture: Texture; parameters: Parameters; data?: MipCache }
   | { kind: 'clear'; call: Call; target: DrawTarget }
   | { kind: 'blit'; call: Call; source: FramebufferState; target: DrawTarget }
   | { kind: 'copyToTexture'; call: Call; source: FramebufferState; destination: Texture }
   | DrawCommand
-  | PixelsCommand
+  | { kind: 'readPixels'; call: Call; source: FramebufferState; buffer: Buffer; pack: PixelStore }
+  /** The copies that read-backs give, and what stands for one until it arrives. */
+  | { kind: 'pixels'; subresource: Subresource; pixels: Pixels }
+  | { kind: 'bufferCopy'; buffer: Buffer; size: number; usage: number; bands: readonly RetainedBytes[] }
+  | { kind: 'copyInFlight' }
   /** Stands for what the GPU wrote unrecorded. */
   | { kind: 'unknown' }
 );
 
 /** What a command keeps in memory. Several commands may share one item. */
 export function dataOf(command: Command): readonly Retained[] {
-  if (command.kind === 'pixels') return command.pixels?.bands ?? [];
+  if (command.kind === 'pixels') return command.pixels.bands;
+  if (command.kind === 'bufferCopy') return command.bands;
   return command.data ? [command.data] : [];
 }
 
 /** False if it cannot give what it first wrote. */
 export function isRepeatable(command: Command): boolean {
-  return command.kind === 'uploadImage' ? command.data.intact() : command.kind !== 'unknown';
+  return command.kind !== 'unknown' && dataOf(command).every((data) => data.intact());
 }

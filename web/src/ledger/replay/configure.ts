@@ -102,15 +102,22 @@ function applyFramebufferState(replay: Replay, target: number, state: Framebuffe
   if (target !== GL.DRAW_FRAMEBUFFER) replay.gl.readBuffer(readBuffer);
 }
 
-/** Runs `work` with a framebuffer in this state bound to `target`. */
-export function withFramebuffer(replay: Replay, target: number, state: FramebufferState, work: () => void): void {
+/** Binds a framebuffer in this state to `target`. Returns the undo. */
+export function bindFramebuffer(replay: Replay, target: number, state: FramebufferState): () => void {
   const { gl } = replay;
   const framebuffer = state.attachments && gl.createFramebuffer();
   gl.bindFramebuffer(target, framebuffer);
   applyFramebufferState(replay, target, state);
+  return (): void => {
+    gl.deleteFramebuffer(framebuffer);
+    if (!framebuffer) applyFramebufferState(replay, target, replay.state.bindings.canvas.state);
+  };
+}
+
+export function withFramebuffer(replay: Replay, target: number, state: FramebufferState, work: () => void): void {
+  const unbind = bindFramebuffer(replay, target, state);
   work();
-  gl.deleteFramebuffer(framebuffer);
-  if (!framebuffer) applyFramebufferState(replay, target, replay.state.bindings.canvas.state);
+  unbind();
 }
 
 export function attach(replay: Replay, target: number, point: number, attachment: Attachment): void {

@@ -1,23 +1,46 @@
-import { TEXTURE_TARGETS } from '../state/texture.ts';
+import type { Buffer } from '../state/buffer.ts';
 import { viewAs } from '../webgl/formats.ts';
 import { GL, invoke, send } from '../webgl/gl.ts';
 import type { Command, DrawCommand, DrawTarget } from './commands.ts';
-import { applyLayout, bindTexture, setSamplerParameters, withFramebuffer } from './configure.ts';
+import { bindTexture, withFramebuffer } from './configure.ts';
 import { writePixels } from './pixels.ts';
-import { applyInputs } from './programs.ts';
 import type { Replay } from './replay.ts';
 
-export function execute(replay: Replay, command: Command): void {
+/** Draws come in runs, and are made by `DrawRun`. */
+export function execute(replay: Replay, command: Exclude<Command, DrawCommand>): void {
   const { gl } = replay;
   if (command.texture) bindTexture(replay, command.texture);
   switch (command.kind) {
-    case 'bufferData': {
-      const { buffer, data, size, usage } = command;
-      gl.bindBuffer(buffer.target, replay.real(buffer));
-      invoke(gl, 'bufferData', [buffer.target, data?.array ?? size, usage]);
-      gl.bindBuffer(buffer.target, null);
+    case 'bufferData':
+      onBuffer(replay, command.buffer, (target) =>
+        invoke(gl, 'bufferData', [target, command.data?.value ?? command.size, command.usage]),
+      );
+      break;
+    case 'bufferSubData':
+      onBuffer(replay, command.buffer, (target) =>
+        gl.bufferSubData(target, command.offset, command.data.value as Uint8Array),
+      );
+      break;
+    case 'bufferCopy':
+      onBuffer(replay, command.buffer, (target) => {
+        gl.bufferData(target, command.size, command.usage);
+        const { bands } = command;
+        for (const [band, { value }] of bands.entries())
+          gl.bufferSubData(target, band * bands[0].length, value as Uint8Array);
+      });
+      break;
+    case 'copyBuffer': {
+      const { source, destination, from, to, size } = command;
+      const copy = (): void => gl.copyBufferSubData(GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER, from, to, size);
+      onBuffer(replay, source, () => onBuffer(replay, destination, copy, GL.COPY_WRITE_BUFFER), GL.COPY_READ_BUFFER);
       break;
     }
+    case 'readPixels':
+      replay.setPixelStore(command.pack);
+      withFramebuffer(replay, GL.READ_FRAMEBUFFER, command.source, () =>
+        onBuffer(replay, command.buffer, () => send(gl, command.call), GL.PIXEL_PACK_BUFFER),
+      );
+      break;
     case 'allocateRenderbuffer':
       gl.bindRenderbuffer(GL.RENDERBUFFER, replay.real(command.renderbuffer));
       send(gl, command.call);
@@ -27,7 +50,7 @@ export function execute(replay: Replay, command: Command): void {
       break;
     case 'uploadBytes':
       replay.setPixelStore(command.unpack);
-      invoke(gl, command.call.method, [...command.call.args, viewAs(command.type, command.data.array as Uint8Array)]);
+      invoke(gl, command.call.method, [...command.call.args, viewAs(command.type, command.data.value as Uint8Array)]);
       break;
     case 'uploadImage':
       replay.setPixelStore(command.unpack, command.spaces);
@@ -41,7 +64,8 @@ export function execute(replay: Replay, command: Command): void {
       break;
     case 'generateMipmap':
       bindTexture(replay, command.texture, command.parameters);
-      gl.generateMipmap(command.texture.target);
+      if (!command.data?.levels.length) gl.generateMipmap(command.texture.target);
+      else for (const [level, pixels] of command.data.levels) writePixels(replay, level, pixels);
       break;
     case 'clear':
       onTarget(replay, command.target, () => send(gl, command.call));
@@ -57,11 +81,8 @@ export function execute(replay: Replay, command: Command): void {
         send(gl, command.call);
       });
       break;
-    case 'draw':
-      onTarget(replay, command.target, () => draw(replay, command));
-      break;
     case 'pixels':
-      if (command.pixels) writePixels(replay, command.subresource, command.pixels);
+      writePixels(replay, command.subresource, command.pixels);
       break;
   }
 }
@@ -71,21 +92,8 @@ function onTarget(replay: Replay, { settings, framebuffer }: DrawTarget, work: (
   withFramebuffer(replay, GL.DRAW_FRAMEBUFFER, framebuffer, work);
 }
 
-function draw(replay: Replay, { call, link, inputs, textures, uniformBuffers, layout }: DrawCommand): void {
-  const { gl } = replay;
-  const program = replay.use(link);
-  if (!program) return;
-  applyInputs(gl, program, inputs);
-  for (const { unit, slot, texture, parameters, sampler, samplerParameters } of textures) {
-    replay.activateUnit(unit);
-    if (texture) bindTexture(replay, texture, parameters);
-    else gl.bindTexture(TEXTURE_TARGETS[slot], null);
-    if (sampler && samplerParameters) setSamplerParameters(replay, sampler, samplerParameters);
-    gl.bindSampler(unit, replay.real(sampler));
-  }
-  replay.bindRanges(GL.UNIFORM_BUFFER, uniformBuffers);
-  replay.withVertexArray(() => {
-    applyLayout(replay, layout);
-    send(gl, call);
-  });
+function onBuffer(replay: Replay, buffer: Buffer, work: (target: number) => void, target = buffer.target): void {
+  replay.gl.bindBuffer(target, replay.real(buffer));
+  work(target);
+  replay.gl.bindBuffer(target, null);
 }

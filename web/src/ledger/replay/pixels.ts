@@ -69,10 +69,10 @@ export function writePixels(replay: Replay, subresource: Subresource, { transfer
   replay.setPixelStore(TIGHT_PIXEL_STORE);
   if (direct) bindTexture(replay, direct);
   else scratchTexture(replay, subresource, transfer.staging);
-  for (const [band, { array }] of bands.entries()) {
+  for (const [band, { value }] of bands.entries()) {
     const y = band * rowsPerBand;
     const rows = Math.min(rowsPerBand, height - y);
-    const data = viewAs(type, array as Uint8Array);
+    const data = viewAs(type, value as Uint8Array);
     const call = direct && subImageCall(direct, subresource, { x: 0, y, width, height: rows }, format, type);
     if (call) invoke(gl, call.method, [...call.args, data]);
     else gl.texSubImage2D(GL.TEXTURE_2D, 0, 0, y, width, rows, format, type, data);

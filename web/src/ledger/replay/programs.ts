@@ -46,7 +46,7 @@ export function resolveLocations(gl: Gl, program: WebGLProgram, link: Link): voi
 /** Sets inputs on a program, which must be in use. */
 export function applyInputs(gl: Gl, program: WebGLProgram, { uniforms, blocks }: ProgramInputs): void {
   for (const { name, form, values } of uniforms) {
-    const args = form.scalar ? values : form.transpose === undefined ? [[...values]] : [form.transpose, [...values]];
+    const args = form.scalar ? values : form.transpose === undefined ? [values] : [form.transpose, values];
     invoke(gl, form.method, [gl.getUniformLocation(program, name), ...args]);
   }
   for (const [block, binding] of blocks) gl.uniformBlockBinding(program, block, binding);

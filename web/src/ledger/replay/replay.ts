@@ -128,13 +128,18 @@ export class Replay {
     this.gl.bindBuffer(target, null);
   }
 
-  /** Runs `work` with a new vertex array bound. */
-  withVertexArray(work: () => void): void {
+  unbindRanges(target: number, ranges: readonly unknown[]): void {
+    for (const index of ranges.keys()) this.gl.bindBufferBase(target, index, null);
+  }
+
+  /** Returns the undo. */
+  bindNewVertexArray(): () => void {
     const vertexArray = this.gl.createVertexArray();
     this.gl.bindVertexArray(vertexArray);
-    work();
-    this.gl.bindVertexArray(this.vertexArray);
-    this.gl.deleteVertexArray(vertexArray);
+    return (): void => {
+      this.gl.bindVertexArray(this.vertexArray);
+      this.gl.deleteVertexArray(vertexArray);
+    };
   }
 
   finish(): void {

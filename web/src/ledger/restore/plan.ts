@@ -1,7 +1,5 @@
 import type { Capabilities } from '../replay/capabilities.ts';
-import { Buffer } from '../state/buffer.ts';
 import { Framebuffer } from '../state/framebuffer.ts';
-import type { Subresource } from '../state/image-resource.ts';
 import { Program, type Shader } from '../state/program.ts';
 import type { Resource } from '../state/resource.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
@@ -9,14 +7,14 @@ import { resolveContent } from '../tracking/context-loss.ts';
 import type { Frames } from '../tracking/frames.ts';
 import type { TextureUpload } from '../tracking/pending-uploads.ts';
 import type { ReadbackQueue } from '../tracking/readback-queue.ts';
-import { contentOf, recipeOf, usageOf } from '../tracking/records.ts';
+import { contentOf, type Target } from '../tracking/records.ts';
 import { retainedBy, type Step, withNeeds } from '../tracking/step.ts';
 import { independentUploads } from './texture-uploads.ts';
 
 /** What a restore brings back, from what, and what it leaves for later. */
 export interface Plan {
   readonly resources: Resource[];
-  readonly subresources: Subresource[];
+  readonly targets: Target[];
   /** The steps that must run in their order. */
   readonly steps: Step[];
   /** The textures that the last picture used. */
@@ -24,8 +22,6 @@ export interface Plan {
   /** The others. */
   readonly idleUploads: TextureUpload[];
   readonly idlePrograms: Program[];
-  /** A buffer that the GPU wrote, that has no copy, and that will not simply be written again. */
-  readonly lostBuffer: Buffer | undefined;
 }
 
 export class Planner {
@@ -40,13 +36,10 @@ export class Planner {
   plan(sent: ReadonlySet<Step>, lazy: boolean): Plan {
     const { state, frames, queue } = this;
     const resources = state.reachable();
-    const subresources = state.subresourcesOf(resources);
-    const buffers = resources.filter((resource) => resource instanceof Buffer);
-    resolveContent(subresources, frames.frame, queue);
-    const steps = withNeeds([
-      ...buffers.flatMap(recipeOf),
-      ...subresources.map(contentOf).flatMap((it) => (it.state === 'pending' ? it.allocations : it.recipe)),
-    ]).filter((step) => !sent.has(step));
+    const targets = state.targetsOf(resources);
+    resolveContent(targets, frames.frame, queue);
+    const roots = targets.map(contentOf).flatMap((it) => (it.state === 'pending' ? it.allocations : it.recipe));
+    const steps = withNeeds(roots).filter((step) => !sent.has(step));
 
     const attached = new Set(resources.flatMap((it) => (it instanceof Framebuffer ? it.references() : [])));
     const uploads = independentUploads(steps).filter(({ texture }) => !attached.has(texture));
@@ -54,15 +47,12 @@ export class Planner {
     const idle = new Set(uploads.filter((upload) => lazy && this.isIdle(upload)));
     return {
       resources,
-      subresources,
+      targets,
       steps: steps.filter((step) => !independent.has(step)),
       uploads: uploads.filter((upload) => !idle.has(upload)),
       idleUploads: [...idle],
       // Only linking shows whether a poorer context can run a program.
       idlePrograms: lazy && !this.capabilities.poorer ? this.idleProgramsAmong(resources) : [],
-      lostBuffer: buffers.find(
-        (it) => !contentOf(it).reproducible && queue.changed.has(it) && !usageOf(it).writes.busyAt(frames.frame),
-      ),
     };
   }
 

@@ -2,14 +2,16 @@ import { allEnded, Pin } from '../memory/retained.ts';
 import type { Capabilities } from '../replay/capabilities.ts';
 import { configure } from '../replay/configure.ts';
 import { Replay } from '../replay/replay.ts';
+import { Buffer } from '../state/buffer.ts';
 import type { CurrentContext } from '../state/context.ts';
-import type { Subresource } from '../state/image-resource.ts';
+import { Subresource } from '../state/image-resource.ts';
 import { Program, Shader } from '../state/program.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
+import type { GpuWrites } from '../tracking/gpu-writes.ts';
 import type { LostContent } from '../tracking/lost-content.ts';
 import { type PendingUploads, type TextureUpload, uploadTexture } from '../tracking/pending-uploads.ts';
 import type { PipelineWarmup } from '../tracking/pipeline-warmup.ts';
-import { runSteps, usageOf } from '../tracking/records.ts';
+import { contentOf, runSteps, type Target, usageOf } from '../tracking/records.ts';
 import { retainedBy, type Step } from '../tracking/step.ts';
 import { finished, GL, type Gl, NO_CONTEXT, takeErrors } from '../webgl/gl.ts';
 import { RestoreError } from '../webgl/restore-error.ts';
@@ -31,6 +33,9 @@ function refuseIfLost(gl: Gl): void {
 
 /** Takes everything off one context, and puts it on another. */
 export class Restorer {
+  /** What the last restore gave older content. */
+  private rolledBack: WeakRef<Target>[] = [];
+
   constructor(
     private readonly context: CurrentContext,
     private readonly state: ShadowState,
@@ -39,7 +44,13 @@ export class Restorer {
     private readonly pending: PendingUploads,
     private readonly warmup: PipelineWarmup,
     private readonly lostContent: LostContent,
+    private readonly gpuWrites: GpuWrites,
   ) {}
+
+  get rolledBackMs(): number {
+    const targets = this.rolledBack.flatMap((ref) => ref.deref() ?? []);
+    return Math.round(targets.reduce((most, it) => Math.max(most, contentOf(it).rolledBackMs), 0));
+  }
 
   /** Lets go of every handle of the present context. */
   suspend(): void {
@@ -53,6 +64,10 @@ export class Restorer {
   /** Call it when suspended. */
   async restore(gl: Gl, signal: AbortSignal): Promise<void> {
     this.capabilities.enter(gl);
+    for (const ref of this.rolledBack.splice(0)) {
+      const target = ref.deref();
+      if (target) contentOf(target).rollbackReported();
+    }
     const replay = new Replay(gl, this.state);
     const pins: Pin[] = [];
     const sent = new Set<Step>();
@@ -70,7 +85,7 @@ export class Restorer {
         signal.throwIfAborted();
         refuseIfLost(gl);
         const plan = this.planner.plan(sent, !this.pending.failed);
-        this.refuseIfPoorer(plan.subresources);
+        this.refuseIfPoorer(plan.targets.filter((it) => it instanceof Subresource));
         const uploads = [...plan.uploads, ...plan.idleUploads.flatMap(upToLastEvicted)];
         if (![plan, ...uploads].some(({ steps }) => anyEvicted(steps))) {
           this.run(replay, plan);
@@ -78,7 +93,7 @@ export class Restorer {
         }
         const pin = new Pin(retainedBy(plan.steps));
         pins.push(pin);
-        await allEnded([pin.read(signal).then(() => pin.decode()), streamUploads(uploads, signal, sendAhead)]);
+        await allEnded([pin.download(signal).then(() => pin.load()), streamUploads(uploads, signal, sendAhead)]);
       }
     } catch (error) {
       // An aborted restore may have been overtaken by another.
@@ -94,11 +109,12 @@ export class Restorer {
   }
 
   /** The one restore order. It runs in one task, so the app cannot come between its steps. */
-  private run(replay: Replay, { resources, steps, uploads, idleUploads, idlePrograms, lostBuffer }: Plan): void {
+  private run(replay: Replay, { resources, targets, steps, uploads, idleUploads, idlePrograms }: Plan): void {
     const { gl } = replay;
     const { state, pending, lostContent } = this;
     lostContent.beginContext();
-    if (lostBuffer) lostContent.report(`${lostBuffer.label} was written by the GPU and not yet copied`);
+    for (const it of targets) if (it instanceof Buffer && contentOf(it).lostWith) this.gpuWrites.lostBuffers.add(it);
+    this.rolledBack = targets.filter((it) => contentOf(it).rolledBackMs).map((it) => new WeakRef(it));
     this.context.gl = gl;
     pending.addPrograms(idlePrograms);
     const active = resources.filter((resource) => !resource.pending);

@@ -1,10 +1,11 @@
 // Most textures hold only uploads, which nothing else builds on. Those can go up in any order, and at any time.
 import { allEnded, Pin } from '../memory/retained.ts';
+import { isRepeatable } from '../replay/commands.ts';
 import type { Texture } from '../state/texture.ts';
 import type { TextureUpload } from '../tracking/pending-uploads.ts';
 import { retainedBy, type Step } from '../tracking/step.ts';
 
-/** Images that are decoded at one time. More would only wait for the upload, in memory that the budget has denied. */
+/** Textures that are read from disk or decoded at one time. More would only wait for the upload, in memory that the budget has denied. */
 const DECODES_MAX = 4;
 
 /** The textures whose steps, among `steps`, neither need another object's nor are needed by them. */
@@ -39,12 +40,13 @@ export function streamUploads(
       const pin = new Pin(retainedBy(upload.steps));
       const decodeAndSend = async (): Promise<void> => {
         signal.throwIfAborted();
-        await pin.decode();
+        await pin.load();
         signal.throwIfAborted();
-        if (!anyEvicted(upload.steps)) send(upload);
+        // A file may have turned out to be damaged, and the next plan then does without it.
+        if (!anyEvicted(upload.steps) && upload.steps.every(({ command }) => isRepeatable(command))) send(upload);
       };
       try {
-        await pin.read(signal);
+        await pin.download(signal);
         const queue = arrivals++ % DECODES_MAX;
         queues[queue] = queues[queue]?.then(decodeAndSend, decodeAndSend) ?? decodeAndSend();
         await queues[queue];

@@ -1,7 +1,12 @@
 import { GL } from '../webgl/gl.ts';
+import type { Rect } from '../webgl/rect.ts';
 import { Resource, type Tracked } from './resource.ts';
 
-export class Buffer extends Resource<WebGLBuffer> implements Tracked {
+/** Its bytes count as the pixels of one row. */
+export class Buffer extends Resource<WebGLBuffer> implements Rect, Tracked {
+  readonly x = 0;
+  readonly y = 0;
+  readonly height = 1;
   /** Where it was first bound. That fixes whether it holds indices, and a driver may place it by that. */
   target = 0;
   usage: number = GL.STATIC_DRAW;
@@ -10,6 +15,10 @@ export class Buffer extends Resource<WebGLBuffer> implements Tracked {
 
   constructor() {
     super('Buffer');
+  }
+
+  get width(): number {
+    return this.size;
   }
 }
 

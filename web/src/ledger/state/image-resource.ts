@@ -49,15 +49,28 @@ export class Subresource implements Rect, Tracked {
 /** An object that holds pixels: a texture or a renderbuffer. */
 export abstract class ImageResource<Real extends object = object> extends Resource<Real> {
   /** By level. Within one: the faces or layers, and for a packed format their stencil halves after them. */
-  readonly levels: Subresource[][] = [];
+  levels: readonly (readonly Subresource[])[] = [];
   /** The GPU has drawn into it, or it has lost content, so a draw that samples it must be noted. */
   trackReads = false;
   /** The frame that last noted such a draw, and the lost content that it found. */
   readFrame = -1;
   readResult: string | null = null;
 
-  get subresources(): Subresource[] {
-    return this.levels.flat();
+  #subresources: readonly Subresource[] | null = null;
+
+  get subresources(): readonly Subresource[] {
+    this.#subresources ??= this.levels.flat();
+    return this.#subresources;
+  }
+
+  setLevel(level: number, subresources: readonly Subresource[]): void {
+    (this.levels as (readonly Subresource[])[])[level] = subresources;
+    this.#subresources = null;
+  }
+
+  removeLevels(): void {
+    this.levels = [];
+    this.#subresources = null;
   }
 
   override get label(): string {

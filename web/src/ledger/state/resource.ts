@@ -1,3 +1,5 @@
+import { IterableWeakMap } from '../memory/iterable-weak-map.ts';
+
 /** Where a handle keeps its record. A symbol, because engines put fields of their own on handles. */
 export const RECORD = Symbol('record');
 
@@ -55,15 +57,12 @@ export abstract class Resource<Real extends object = object> {
 
 /** All objects of one context. Held weakly: WebGL frees an object that the app merely forgets, and so must we. */
 export class Registry {
-  private readonly all = new Set<WeakRef<Resource>>();
-  private readonly forgotten = new FinalizationRegistry<WeakRef<Resource>>((ref) => this.all.delete(ref));
+  private readonly all = new IterableWeakMap<Resource, true>();
   private readonly byReal = new WeakMap<object, Resource>();
   private made = 0;
 
   add(resource: Resource, real: object | null): void {
-    const ref = new WeakRef(resource);
-    this.all.add(ref);
-    this.forgotten.register(resource, ref);
+    this.all.set(resource, true);
     resource.owner = this;
     resource.serial = ++this.made;
     this.pair(resource, real);
@@ -94,7 +93,7 @@ export class Registry {
   }
 
   list(): Resource[] {
-    return [...this.all].flatMap((ref) => ref.deref() ?? []);
+    return this.all.keys();
   }
 }
 

@@ -1,4 +1,5 @@
 import { Bindings } from './bindings.ts';
+import { Buffer } from './buffer.ts';
 import { ImageResource, type Subresource } from './image-resource.ts';
 import { type ColourSpaces, DEFAULT_PIXEL_STORE } from './pixel-store.ts';
 import { Registry, type Resource } from './resource.ts';
@@ -29,10 +30,14 @@ export class ShadowState {
     return [...found];
   }
 
-  /** The subresources of those objects, and the drawing buffer. */
-  subresourcesOf(resources: readonly Resource[]): Subresource[] {
-    const found = resources.flatMap((resource) => (resource instanceof ImageResource ? resource.subresources : []));
-    return found.concat(this.drawingBuffer ?? []);
+  /** All that has content among those objects, and the drawing buffer. */
+  targetsOf(resources: readonly Resource[]): (Buffer | Subresource)[] {
+    const found: (Buffer | Subresource)[] = this.drawingBuffer ? [this.drawingBuffer] : [];
+    for (const resource of resources) {
+      if (resource instanceof Buffer) found.push(resource);
+      else if (resource instanceof ImageResource) for (const it of resource.subresources) found.push(it);
+    }
+    return found;
   }
 
   /** Starts from nothing, as a plain context does after a loss. */

@@ -64,9 +64,11 @@ export class Texture extends ImageResource<WebGLTexture> {
   }
 
   /** The subresources that a call on `target` reaches. */
-  subresourcesAt(target: number, level: number, z = 0, depth = 1): Subresource[] {
+  subresourcesAt(target: number, level: number, z = 0, depth = 1): readonly Subresource[] {
+    const all = this.levels[level] ?? [];
+    if (this.target === GL.TEXTURE_2D) return all;
     const first = faceOf(target) + z;
-    return (this.levels[level] ?? []).filter(({ layer }) => layer >= first && layer < first + depth);
+    return all.filter(({ layer }) => layer >= first && layer < first + depth);
   }
 }
 

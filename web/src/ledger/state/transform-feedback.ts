@@ -4,7 +4,7 @@ import { Resource } from './resource.ts';
 
 export class TransformFeedback extends Resource<WebGLTransformFeedback> {
   readonly ranges: (BufferRange | undefined)[] = [];
-  active: { mode: number; program: Program | null; paused: boolean } | null = null;
+  active: { mode: number; program: Program | null; paused: boolean; drawn: boolean } | null = null;
 
   constructor(builtIn = false) {
     super('TransformFeedback');

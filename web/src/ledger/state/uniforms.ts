@@ -9,6 +9,14 @@ export interface UniformForm {
   readonly transpose?: boolean;
 }
 
+export interface UniformCall {
+  readonly name: string;
+  /** The first element that it sets. */
+  readonly first: number;
+  readonly form: UniformForm;
+  readonly values: readonly number[];
+}
+
 const NO_VALUES = new Float64Array(0);
 
 /** The values of one uniform, all elements of an array together. What was never set is zero, as in GL. */
@@ -17,18 +25,37 @@ export class Uniform {
   readonly forms: (UniformForm | undefined)[] = [];
   values = NO_VALUES;
 
+  #calls: readonly UniformCall[] = [];
+
   constructor(readonly name: string) {}
 
-  /** The fewest calls that set each element in the form that the app used for it. */
-  calls(): ProgramInputs['uniforms'] {
-    const { forms } = this;
-    return forms.flatMap((form, first) => {
-      if (!form || (!form.scalar && forms[first - 1] === form)) return [];
-      let end = first + 1;
-      while (!form.scalar && forms[end] === form) end++;
-      const values = this.values.slice(first * form.width, end * form.width);
-      return { name: first ? `${this.name}[${first}]` : this.name, form, values };
-    });
+  /** The fewest calls that set each element in the form that the app used for it. They stay until a value changes. */
+  calls(): readonly UniformCall[] {
+    if (!this.#callsAreCurrent()) {
+      const { forms } = this;
+      const calls: UniformCall[] = [];
+      for (let first = 0, end = 1; first < forms.length; first = end++) {
+        const form = forms[first];
+        if (!form) continue;
+        while (!form.scalar && forms[end] === form) end++;
+        const values: number[] = [];
+        for (let at = first * form.width; at < end * form.width; at++) values.push(this.values[at]);
+        calls.push({ name: first ? `${this.name}[${first}]` : this.name, first, form, values });
+      }
+      this.#calls = calls;
+    }
+    return this.#calls;
+  }
+
+  #callsAreCurrent(): boolean {
+    let elements = 0;
+    for (const { first, form, values } of this.#calls) {
+      const start = first * form.width;
+      for (let at = 0; at < values.length; at++) if (!Object.is(values[at], this.values[start + at])) return false;
+      for (let at = 0; at * form.width < values.length; at++, elements++)
+        if (this.forms[first + at] !== form) return false;
+    }
+    return elements === this.forms.length;
   }
 }
 
@@ -65,7 +92,7 @@ export interface SamplerUniform {
 
 /** The uniform values and block bindings of a program at one moment. */
 export interface ProgramInputs {
-  readonly uniforms: readonly { name: string; form: UniformForm; values: Float64Array }[];
+  readonly uniforms: readonly UniformCall[];
   readonly blocks: ReadonlyMap<number, number>;
 }
 
@@ -83,6 +110,8 @@ export class Uniforms {
   }
 
   inputs(): ProgramInputs {
-    return { uniforms: [...this.byName.values()].flatMap((uniform) => uniform.calls()), blocks: this.blocks };
+    const uniforms: UniformCall[] = [];
+    for (const uniform of this.byName.values()) for (const call of uniform.calls()) uniforms.push(call);
+    return { uniforms, blocks: this.blocks };
   }
 }

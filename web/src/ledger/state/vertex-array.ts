@@ -25,6 +25,7 @@ export interface VertexLayout {
 export class VertexArray extends Resource<WebGLVertexArrayObject> implements VertexLayout {
   readonly attributes: (Attribute | undefined)[] = [];
   indices: Buffer | null = null;
+  #snapshot: VertexLayout | null = null;
 
   constructor(builtIn = false) {
     super('VertexArray', 'VertexArrayObject');
@@ -33,6 +34,16 @@ export class VertexArray extends Resource<WebGLVertexArrayObject> implements Ver
 
   change(index: number, change: Attribute): void {
     this.attributes[index] = { ...this.attributes[index], ...change };
+    this.#snapshot = null;
+  }
+
+  /** What a draw reads now. It is the same object until that changes. */
+  snapshot(): VertexLayout {
+    if (this.#snapshot?.indices !== this.indices) {
+      const attributes = this.attributes.map((attribute) => (attribute?.enabled ? attribute : undefined));
+      this.#snapshot = { attributes, indices: this.indices };
+    }
+    return this.#snapshot as VertexLayout;
   }
 
   detach(buffer: Buffer): void {

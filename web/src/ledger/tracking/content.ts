@@ -1,5 +1,4 @@
 // The one owner of what a buffer or a subresource holds, and of how it would come back. Callers say what happened.
-import { covers, type Rect } from '../webgl/rect.ts';
 import type { Step } from './step.ts';
 
 /**
@@ -15,11 +14,12 @@ const NONE: readonly Step[] = [];
 export class Content {
   #state: ContentState = 'recorded';
   #allocations = NONE;
-  #steps = NONE;
+  #head: Step | null = null;
   #lastCopy: Step | null = null;
   #lostWith: string | null = null;
   #streamed = false;
   #expiresAfter = Infinity;
+  #rolledBackMs = 0;
 
   get state(): ContentState {
     return this.#state;
@@ -35,13 +35,13 @@ export class Content {
     return this.#allocations;
   }
 
-  /** The steps after the allocation. */
-  get steps(): readonly Step[] {
-    return this.#steps;
+  /** The last step after the allocation. It needs those before it. */
+  get head(): Step | null {
+    return this.#head;
   }
 
   get recipe(): readonly Step[] {
-    return [...this.#allocations, ...this.#steps];
+    return this.#head ? [...this.#allocations, this.#head] : this.#allocations;
   }
 
   /** The newest copy, to fall back on if the content changes all the time. */
@@ -54,9 +54,14 @@ export class Content {
     return this.#lostWith;
   }
 
-  /** It comes from a running video or canvas, so a copy is of use only once that stops. */
+  /** The app replaces it all the time, and the last upload was not kept. A copy is of use once that stops. */
   get streamed(): boolean {
     return this.#streamed;
+  }
+
+  /** How much older it is than what the app left there, until all of it is replaced. */
+  get rolledBackMs(): number {
+    return this.#rolledBackMs;
   }
 
   /** Whether it holds an older copy that the app should have replaced by now. */
@@ -66,49 +71,56 @@ export class Content {
 
   /** It has new, empty storage. */
   allocated(allocation: Step): void {
-    this.#allocations = [...this.#allocations.slice(0, 1), allocation];
-    this.#lastCopy = null;
+    this.#allocations = this.#allocations.length ? [this.#allocations[0], allocation] : [allocation];
     this.replaced();
   }
 
   /** All of it is being replaced, so nothing earlier matters. */
   replaced(): void {
     this.#state = 'recorded';
-    this.#steps = NONE;
+    this.#head = null;
     this.#lostWith = null;
     this.#streamed = false;
     this.#expiresAfter = Infinity;
+    this.#rolledBackMs = 0;
   }
 
-  /** The CPU has written `rect`, or all of it if that is left out. Uploads that this hides are dropped. */
-  uploaded(step: Step, rect?: Rect): void {
-    if (!rect) {
-      this.replaced();
-      this.#lastCopy = null;
-    }
-    this.#steps = [...this.#steps.filter((old) => !(rect && old.rect && covers(rect, old.rect))), step];
+  /** The CPU has written all of it. */
+  uploaded(step: Step): void {
+    this.replaced();
+    this.#head = step;
+    if (!step.provisional) this.#lastCopy = null;
+  }
+
+  /** The CPU has written all of it, and that was not kept. The recipe goes on giving an earlier upload. */
+  skipped(): void {
+    const head = this.#head;
+    this.replaced();
+    this.#head = head;
+    this.#state = 'gpuDirty';
+    this.#streamed = true;
+  }
+
+  /** The CPU has written part of it, and `step` builds on the head. */
+  patched(step: Step): void {
+    if (this.reproducible) this.#head = step;
   }
 
   setStreamed(streamed: boolean): void {
     this.#streamed = streamed;
   }
 
-  /** The GPU has written it, and `step` gives all that it now holds. */
+  /** The GPU has written it, or a read-back has begun, and `step` gives all that it now holds. */
   recorded(step: Step): void {
     if (this.#state === 'lost') return;
     this.#state = 'recorded';
-    this.#steps = [step];
+    this.#head = step;
+    this.#streamed = false;
   }
 
-  /** The GPU has written it, and the recipe does not say what. */
+  /** It has been written, and the recipe does not say what. */
   dirtied(): void {
     if (this.#state !== 'lost') this.#state = 'gpuDirty';
-  }
-
-  /** It has too many partial uploads to keep. */
-  overflowed(): void {
-    this.#steps = this.#steps.slice(0, 1);
-    this.dirtied();
   }
 
   /** A read-back has arrived that is worth falling back on. */
@@ -121,11 +133,18 @@ export class Content {
   }
 
   /** A restore will give it older content. That counts as lost unless it is replaced by the frame `expiresAfter`. */
-  rolledBack(steps: readonly Step[], expiresAfter = this.#expiresAfter): void {
+  rolledBack(head: Step | null, ms: number, expiresAfter = this.#expiresAfter): void {
     if (this.#state === 'lost') return;
     this.#state = 'recorded';
-    this.#steps = steps;
+    this.#head = head;
+    this.#streamed = false;
+    this.#rolledBackMs = ms;
     this.#expiresAfter = expiresAfter;
+  }
+
+  /** The next restore answers only for what it loses itself. */
+  rollbackReported(): void {
+    this.#rolledBackMs = 0;
   }
 
   /** It went with a context, or was drawn from something that did. `label` names that. */

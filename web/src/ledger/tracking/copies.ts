@@ -1,31 +1,52 @@
 // How a read-back enters a recipe.
-import type { Pixels, PixelsCommand } from '../replay/commands.ts';
+import type { RetainedBytes } from '../memory/bytes.ts';
+import { Snapshot } from '../memory/snapshots.ts';
+import type { Command, Pixels } from '../replay/commands.ts';
 import { directTarget } from '../replay/pixels.ts';
+import type { Buffer } from '../state/buffer.ts';
 import type { Subresource } from '../state/image-resource.ts';
-import type { Transfer } from '../webgl/formats.ts';
-import { allocationsOf, contentOf, usageOf } from './records.ts';
-import { newStep, UNKNOWN } from './step.ts';
+import { BUFFER_ENCODING, encodingFor } from './patches.ts';
+import { allocationsOf, contentOf, type Target, usageOf } from './records.ts';
+import { Step, UNKNOWN } from './step.ts';
 
 /**
  * The copy takes its place in the recipe at once, so that later writes build on it. Until it arrives it needs what it
- * replaces. Returns what to call with its pixels.
+ * replaces. If that is an upload, the copy becomes that very step, and so mends all that was made from it.
  */
-export function expectCopy(subresource: Subresource, transfer: Transfer): (pixels: Pixels) => void {
-  const content = contentOf(subresource);
-  const usage = usageOf(subresource);
-  const allocations = allocationsOf(subresource.resource);
-  const command: PixelsCommand = {
-    kind: 'pixels',
-    subresource,
-    pixels: null,
-    texture: directTarget(subresource, transfer),
-  };
-  const copy = newStep(command, content.reproducible ? content.steps : [UNKNOWN]);
-  copy.depth = 0;
+function expectCopy(target: Target, allocations: readonly Step[]): (command: Command, encoding: number) => void {
+  const content = contentOf(target);
+  const usage = usageOf(target);
+  const { head, reproducible } = content;
+  const behind = reproducible ? head : UNKNOWN;
+  const copy = behind?.rect ? behind : new Step({ kind: 'copyInFlight' }, behind ? [behind] : []);
+  copy.shared = true;
+  copy.provisional = false;
+  copy.logBytes = 0;
+  copy.at = usage.writes.at;
   content.recorded(copy);
-  return (pixels) => {
-    command.pixels = pixels;
-    copy.needs = allocations;
-    if (usage.drawn && !usage.transient) content.copied(copy);
+  return (command, encoding) => {
+    const { data } = copy.command;
+    if (data instanceof Snapshot) data.discard();
+    copy.becomeCopy(command, allocations, encoding);
+    if (!usage.transient) content.copied(copy);
   };
+}
+
+/** Returns what to call with the pixels. */
+export function expectPixels(
+  subresource: Subresource,
+  { transfer, rowsPerBand }: Pixels<unknown>,
+): (bands: RetainedBytes[]) => void {
+  const arrive = expectCopy(subresource, allocationsOf(subresource.resource));
+  const texture = directTarget(subresource, transfer);
+  const encoding = texture ? encodingFor(transfer.format, transfer.type, false) : 0;
+  return (bands) =>
+    arrive({ kind: 'pixels', subresource, pixels: { transfer, rowsPerBand, bands }, texture }, encoding);
+}
+
+/** Returns what to call with the bytes. */
+export function expectBytes(buffer: Buffer): (bands: RetainedBytes[]) => void {
+  const { size, usage } = buffer;
+  const arrive = expectCopy(buffer, []);
+  return (bands) => arrive({ kind: 'bufferCopy', buffer, size, usage, bands }, BUFFER_ENCODING);
 }

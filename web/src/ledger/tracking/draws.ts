@@ -1,15 +1,15 @@
-import type { DrawTarget, TextureBinding } from '../replay/commands.ts';
+import type { DrawCommand, DrawTarget, TextureBinding } from '../replay/commands.ts';
 import { SLOTS_PER_UNIT } from '../state/bindings.ts';
+import type { Buffer } from '../state/buffer.ts';
 import type { Subresource } from '../state/image-resource.ts';
 import type { Link } from '../state/program.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import type { Texture } from '../state/texture.ts';
 import { type Call, copyOfArgument, GL } from '../webgl/gl.ts';
-import type { BufferWrites } from './buffers.ts';
 import type { Frames } from './frames.ts';
-import type { GpuWrites } from './gpu-writes.ts';
+import type { GpuWrites, Recording } from './gpu-writes.ts';
 import type { PipelineWarmup } from './pipeline-warmup.ts';
-import { attachmentAllocationsOf, contentOf, recipeOf, usageOf } from './records.ts';
+import { attachmentAllocationsOf, contentOf, type Target, usageOf } from './records.ts';
 import type { Reflection } from './reflection.ts';
 import type { RenderTargets } from './render-targets.ts';
 
@@ -21,23 +21,26 @@ export function drawTargetOf({ bindings, settings }: ShadowState): DrawTarget {
 
 /** Follows draw calls, and records those whose targets outlast the frame. */
 export class Draws {
+  /** What `record` should record the draw into. */
+  private drawn: readonly Subresource[] = NONE;
+  private captured: readonly Buffer[] = NONE;
+
   constructor(
     private readonly state: ShadowState,
     private readonly frames: Frames,
     private readonly targets: RenderTargets,
     private readonly gpuWrites: GpuWrites,
-    private readonly buffers: BufferWrites,
     private readonly reflection: Reflection,
     private readonly warmup: PipelineWarmup,
   ) {}
 
-  /** Notes a draw, and gives its targets if it should be recorded. This runs for every draw call. */
-  note(mode: number): readonly Subresource[] | null {
+  /** Notes a draw, and says whether to call `record` for it. This runs for every draw call. */
+  note(mode: number): boolean {
     const { frames } = this;
     if (!frames.open) frames.begin();
     const { bindings, settings } = this.state;
     const link = bindings.program?.link;
-    if (!link) return null;
+    if (!link) return false;
     if (link.drawnFrame !== frames.frame) this.warmup.note(link, mode);
     let lostWith: string | null = null;
     for (const { uniform, count, slot } of link.samplers ?? this.reflection.samplersOf(link)) {
@@ -48,50 +51,87 @@ export class Draws {
         lostWith ??= lost;
       }
     }
+    if (this.gpuWrites.lostBuffers.size) lostWith ??= this.lostBufferInUse();
     if (bindings.feedback.active) {
-      if (bindings.feedback.running)
-        for (const range of bindings.feedback.ranges) if (range) this.buffers.writtenByGpu(range.buffer);
-      if (settings.isEnabled(GL.RASTERIZER_DISCARD)) return null;
+      if (bindings.feedback.running) this.noteCapture(lostWith);
+      if (settings.isEnabled(GL.RASTERIZER_DISCARD)) return this.captured.length > 0;
     }
     if (bindings.drawFramebuffer.isCanvas) this.gpuWrites.present(lostWith);
-    if (this.targets.discarded) return null;
-    const { colour, depth, stencil } = this.targets.current();
-    const plain = !lostWith && colour.length === 1 && !stencil.length;
-    if (plain && this.givenUp(colour[0]) && depth.every(this.givenUp)) return null;
-    const targets = colour.concat(
-      settings.isEnabled(GL.DEPTH_TEST) ? depth : NONE,
-      settings.isEnabled(GL.STENCIL_TEST) ? stencil : NONE,
-    );
-    return targets.length && this.gpuWrites.prepare(targets, false, lostWith) ? targets : null;
+    return (!this.targets.discarded && this.noteTargets(lostWith)) || this.captured.length > 0;
   }
 
   /** `note` and `record` in one, for the calls that are not the hottest. */
   noteCall(method: string, args: readonly unknown[], extension?: string): void {
-    const targets = this.note(args[0] as number);
-    if (targets) this.record(targets, { method, extension, args: args.map(copyOfArgument) });
+    if (this.note(args[0] as number)) this.record({ method, extension, args: args.map(copyOfArgument) });
   }
 
   /** Records a draw with all that it reads, so that it can be made again whatever has changed or gone since. */
-  record(targets: readonly Subresource[], call: Call): void {
+  record(call: Call): void {
+    const { drawn, captured } = this;
+    this.drawn = this.captured = NONE;
     const { bindings } = this.state;
     const link = bindings.program?.link as Link;
     const textures = this.texturesOf(link);
-    const attributes = bindings.vertexArray.attributes.map((attribute) => (attribute?.enabled ? attribute : undefined));
-    const layout = { attributes, indices: bindings.vertexArray.indices };
-    const uniformBuffers = [...bindings.uniformBuffers];
-    const buffers = [layout.indices, ...attributes.map((it) => it?.pointer?.buffer)]
-      .concat(uniformBuffers.map((it) => it?.buffer))
-      .flatMap((buffer) => buffer ?? []);
-    const sources = textures.flatMap(({ texture }) => texture?.subresources ?? []);
-    if (!link.samplers || ![...buffers, ...sources].every((input) => contentOf(input).reproducible)) {
-      this.gpuWrites.commit(targets, NONE, null);
-      return;
-    }
-    const target = drawTargetOf(this.state);
-    this.gpuWrites.commit(targets, sources, {
-      command: { kind: 'draw', call, target, link, inputs: link.inputs(), textures, uniformBuffers, layout },
-      needs: [...attachmentAllocationsOf(bindings.drawFramebuffer), ...buffers.flatMap(recipeOf)],
-    });
+    const sources: Target[] = this.buffersInUse();
+    for (const { texture } of textures) if (texture) for (const it of texture.subresources) sources.push(it);
+    const recording = (feedback: DrawCommand['feedback']): Recording =>
+      link.samplers && {
+        command: {
+          kind: 'draw',
+          call,
+          target: drawTargetOf(this.state),
+          link,
+          inputs: link.inputs(),
+          textures,
+          uniformBuffers: bindings.uniformBuffers.length ? [...bindings.uniformBuffers] : NONE,
+          layout: bindings.vertexArray.snapshot(),
+          feedback,
+        },
+        needs: attachmentAllocationsOf(bindings.drawFramebuffer),
+      };
+    if (drawn.length) this.gpuWrites.commit(drawn, sources, () => recording(null));
+    const { active, ranges } = bindings.feedback;
+    if (!captured.length || !active) return;
+    // Where a later draw of the same pass writes is known only to the GPU.
+    this.gpuWrites.commit(captured, sources, () =>
+      active.drawn ? null : recording({ mode: active.mode, ranges: [...ranges] }),
+    );
+    active.drawn = true;
+  }
+
+  private noteTargets(lostWith: string | null): boolean {
+    const { settings } = this.state;
+    const { colour, depth, stencil } = this.targets.current();
+    const plain = !lostWith && colour.length === 1 && !stencil.length;
+    if (plain && this.givenUp(colour[0]) && depth.every(this.givenUp)) return false;
+    let targets = colour;
+    if (depth.length && settings.isEnabled(GL.DEPTH_TEST)) targets = targets.concat(depth);
+    if (stencil.length && settings.isEnabled(GL.STENCIL_TEST)) targets = targets.concat(stencil);
+    if (!targets.length || !this.gpuWrites.prepare(targets, false, lostWith)) return false;
+    this.drawn = targets;
+    return true;
+  }
+
+  private noteCapture(lostWith: string | null): void {
+    const { active, ranges } = this.state.bindings.feedback;
+    const buffers = ranges.flatMap((range) => range?.buffer ?? []);
+    if (buffers.length && this.gpuWrites.prepare(buffers, false, lostWith)) this.captured = buffers;
+    else if (active) active.drawn = true;
+  }
+
+  private buffersInUse(): Buffer[] {
+    const { vertexArray, uniformBuffers } = this.state.bindings;
+    const buffers = vertexArray.indices ? [vertexArray.indices] : [];
+    for (const it of vertexArray.attributes) if (it?.enabled && it.pointer?.buffer) buffers.push(it.pointer.buffer);
+    for (const range of uniformBuffers) if (range) buffers.push(range.buffer);
+    return buffers;
+  }
+
+  private lostBufferInUse(): string | null {
+    const { lostBuffers } = this.gpuWrites;
+    for (const buffer of lostBuffers) if (!contentOf(buffer).lostWith) lostBuffers.delete(buffer);
+    const lost = this.buffersInUse().find((buffer) => contentOf(buffer).lostWith);
+    return lost ? contentOf(lost).lostWith : null;
   }
 
   /** This frame has already given up recording into it, so another draw changes nothing that we keep. */
@@ -106,22 +146,25 @@ export class Draws {
     return texture.readResult;
   }
 
-  private texturesOf(link: Link): TextureBinding[] {
+  private texturesOf(link: Link): readonly TextureBinding[] {
+    if (!link.samplers?.length) return NONE;
     const { textures, samplers } = this.state.bindings;
-    return (link.samplers ?? []).flatMap(({ uniform, count, slot }) =>
-      Array.from({ length: count }, (_, element) => {
+    const found: TextureBinding[] = [];
+    for (const { uniform, count, slot } of link.samplers) {
+      for (let element = 0; element < count; element++) {
         const unit = uniform.values[element] ?? 0;
         const texture = textures[unit * SLOTS_PER_UNIT + slot];
         const sampler = samplers[unit];
-        return {
+        found.push({
           unit,
           slot,
           texture,
           parameters: texture?.parameters,
           sampler,
           samplerParameters: sampler?.parameters,
-        };
-      }),
-    );
+        });
+      }
+    }
+    return found;
   }
 }

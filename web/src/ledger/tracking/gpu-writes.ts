@@ -1,23 +1,34 @@
 import type { Command } from '../replay/commands.ts';
+import { Buffer } from '../state/buffer.ts';
 import type { Subresource } from '../state/image-resource.ts';
 import type { Frames } from './frames.ts';
 import type { LostContent } from './lost-content.ts';
 import type { PendingUploads } from './pending-uploads.ts';
 import type { ReadbackQueue } from './readback-queue.ts';
-import { contentOf, loseContent, recipeOf, usageOf } from './records.ts';
-import { newStep, type Step } from './step.ts';
+import { addRecipe, contentOf, loseContent, type Target, usageOf } from './records.ts';
+import { STEP_BYTES, Step } from './step.ts';
 
-/** The longest recipe. Content that outgrows it before a copy is made is `gpuDirty` until one is. */
-const DEPTH_MAX = 2048;
+/** The most that a log of GPU work may keep in memory. A target is copied at half of it, and `gpuDirty` past it. */
+export const LOG_MAX_BYTES = 12 * 2 ** 20;
+const UNIFORM_BYTES = 16;
 
 /** A GPU call, and what it needs beside its sources and targets. Null if it cannot be made again. */
-export type Recording = { command: Command; needs: readonly Step[] } | null;
+export type Recording = { command: Command; needs: Step[] } | null;
+
+/** Whether a step that reads it could be made again. */
+function isKept(source: Target): boolean {
+  const content = contentOf(source);
+  return content.reproducible && !content.streamed;
+}
 
 /**
  * Follows what the GPU reads and writes, and adds its writes to the recipes. Lost content is followed from source to
  * target, by the label of the resource where it began, until it reaches the canvas.
  */
 export class GpuWrites {
+  /** While there are any, each draw must look at its buffers. */
+  readonly lostBuffers = new Set<Buffer>();
+
   constructor(
     private readonly frames: Frames,
     private readonly queue: ReadbackQueue,
@@ -31,51 +42,60 @@ export class GpuWrites {
     if (lostWith) this.lostContent.report(`${lostWith} was used without its content`);
   }
 
-  /** Notes that subresources are used, and names the first lost content among them. */
-  read(subresources: readonly Subresource[], sampled = true): string | null {
+  /** Notes that content is used, and names the first lost content among it. */
+  read(sources: readonly Target[], sampled = true): string | null {
     const { frame, now, outage } = this.frames;
     let lostWith: string | null = null;
-    for (const subresource of subresources) {
-      const content = contentOf(subresource);
-      const usage = usageOf(subresource);
-      if (content.expiredAt(frame)) loseContent(subresource);
+    for (const source of sources) {
+      const content = contentOf(source);
+      const usage = usageOf(source);
+      if (content.expiredAt(frame)) loseContent(source);
       usage.used(frame, now, sampled);
-      if (content.state === 'gpuDirty' && !usage.transient) this.queue.add(subresource);
-      if (content.state === 'pending' && !outage) this.pending.flushRenderbuffer(subresource);
+      if (content.state === 'gpuDirty' && !usage.transient) this.queue.add(source);
+      if (content.state === 'pending' && !outage) this.pending.flushRenderbuffer(source as Subresource);
       lostWith ??= content.lostWith;
     }
     return lostWith;
   }
 
-  /** Notes a write of any kind. */
-  touch(subresource: Subresource): void {
+  /** Notes a write of any kind, before it changes the recipe. */
+  touch(target: Target): void {
     const { frames } = this;
     frames.begin();
-    usageOf(subresource).written(frames.frame, frames.now, frames.outage);
-    if (subresource.resource) subresource.resource.readFrame = -1;
+    usageOf(target).written(frames.frame, frames.now, frames.outage);
+    if (target instanceof Buffer || !target.resource) return;
+    target.resource.readFrame = -1;
+    const { head } = contentOf(target);
+    if (!head?.provisional || !head.shared) return;
+    // No read-back will fill this upload in now, so the levels that were made from it need copies of their own.
+    for (const level of target.resource.subresources)
+      if (contentOf(level).head?.command.kind === 'generateMipmap') this.queue.add(level);
   }
 
   /** Notes a GPU write that is about to happen, and says whether it is worth recording. */
-  prepare(targets: readonly Subresource[], replaces: boolean, lostInput: string | null): boolean {
-    const { frame } = this.frames;
+  prepare(targets: readonly Target[], replaces: boolean, lostInput: string | null): boolean {
+    const { frame, now } = this.frames;
     const lostWith = (replaces ? null : this.read(targets, false)) ?? lostInput;
     let reproducible = true;
     let affordable = false;
     for (const target of targets) {
       const content = contentOf(target);
       const usage = usageOf(target);
-      if (replaces) {
-        usage.replaced(frame);
-        content.replaced();
-      }
-      if (usage.writes.frame !== frame) {
-        usage.drawn = true;
-        this.lostContent.checkCapabilities(target);
-      }
+      const first = usage.writes.frame !== frame || !usage.drawn;
+      if (replaces) usage.replaced(frame, now);
       this.touch(target);
+      if (replaces) content.replaced();
+      else if (content.streamed) content.dirtied();
+      content.setStreamed(false);
+      usage.drawn = true;
       if (lostWith) content.lost(lostWith);
-      if (target.resource) target.resource.trackReads = true;
-      else this.present(lostWith);
+      if (target instanceof Buffer) {
+        if (lostWith) this.lostBuffers.add(target);
+      } else {
+        if (first) this.lostContent.checkCapabilities(target);
+        if (target.resource) target.resource.trackReads = true;
+        else this.present(lostWith);
+      }
       if (usage.transient) this.queue.cancel(target);
       else this.queue.add(target);
       reproducible &&= content.reproducible;
@@ -86,21 +106,40 @@ export class GpuWrites {
     return false;
   }
 
-  /** Adds a prepared write to the recipes of its targets. */
-  commit(targets: readonly Subresource[], sources: readonly Subresource[], recording: Recording): void {
-    const known = recording && sources.every((source) => contentOf(source).reproducible);
-    const step =
-      known && newStep(recording.command, [...recording.needs, ...[...targets, ...sources].flatMap(recipeOf)]);
+  /** Adds a prepared write to the recipes of its targets. `record` is not called if a source has no recipe. */
+  commit(targets: readonly Target[], sources: readonly Target[], record: () => Recording): void {
+    const recording = sources.every(isKept) ? record() : null;
+    const step = recording && this.stepFor(recording, targets, sources);
     for (const target of targets) {
       const usage = usageOf(target);
       usage.tokens = Math.max(0, usage.tokens - 1);
-      if (step && step.depth <= DEPTH_MAX) contentOf(target).recorded(step);
+      if (step) contentOf(target).recorded(step);
       else contentOf(target).dirtied();
     }
   }
 
   /** A GPU write other than a draw: a clear, a blit or a copy. */
-  write(target: Subresource, replaces: boolean, sources: readonly Subresource[], record: () => Recording): void {
-    if (this.prepare([target], replaces, this.read(sources))) this.commit([target], sources, record());
+  write(target: Target, replaces: boolean, sources: readonly Target[], record: () => Recording): void {
+    this.frames.begin();
+    if (this.prepare([target], replaces, this.read(sources))) this.commit([target], sources, record);
+  }
+
+  /** Null if the log has no room for it. */
+  private stepFor(
+    { command, needs }: NonNullable<Recording>,
+    targets: readonly Target[],
+    sources: readonly Target[],
+  ): Step | null {
+    for (const target of targets) addRecipe(needs, target);
+    for (const source of sources) addRecipe(needs, source);
+    if (needs.some((need) => need.logBytes > LOG_MAX_BYTES)) return null;
+    const step = new Step(command, needs);
+    step.at = this.frames.now;
+    step.logBytes += STEP_BYTES + (command.kind === 'draw' ? command.inputs.uniforms.length * UNIFORM_BYTES : 0);
+    for (const need of needs) {
+      step.logBytes += need.unclaimedBytes;
+      need.unclaimedBytes = 0;
+    }
+    return step;
   }
 }

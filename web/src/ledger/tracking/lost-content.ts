@@ -13,6 +13,11 @@ export class LostContent {
     return this.#reason;
   }
 
+  /** The app has done nothing that a restore could not repeat. */
+  get recordable(): boolean {
+    return this.#unrecordable === null;
+  }
+
   /** The picture on the present context is wrong. */
   report(reason: string | undefined): void {
     this.#reason ??= reason ?? null;

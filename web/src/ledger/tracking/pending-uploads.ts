@@ -95,7 +95,7 @@ export class PendingUploads {
   flushRenderbuffer(subresource: Subresource): void {
     const content = contentOf(subresource);
     content.resumed();
-    withSavedState(this.context.gl, this.state, (replay) => runSteps(replay, content.steps));
+    withSavedState(this.context.gl, this.state, (replay) => runSteps(replay, [content.head as Step]));
   }
 
   /** Gives a flushed program its uniform values. It must be in use, since there is no other way to set them. */

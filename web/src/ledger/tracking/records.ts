@@ -1,16 +1,21 @@
 // What tracking keeps beside each buffer and subresource.
 import type { Retained } from '../memory/retained.ts';
 import { Blitter } from '../replay/blitter.ts';
+import { dataOf } from '../replay/commands.ts';
+import { DrawRun } from '../replay/draw-run.ts';
 import { execute } from '../replay/execute.ts';
 import type { Replay } from '../replay/replay.ts';
-import { Buffer } from '../state/buffer.ts';
+import type { Buffer } from '../state/buffer.ts';
 import type { Framebuffer } from '../state/framebuffer.ts';
-import type { ImageResource, Subresource } from '../state/image-resource.ts';
+import { type ImageResource, Subresource } from '../state/image-resource.ts';
 import type { Tracked } from '../state/resource.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import { Content } from './content.ts';
-import { retainedBy, type Step, withNeeds } from './step.ts';
+import { type Step, walk } from './step.ts';
 import { Usage } from './usage.ts';
+
+/** What has content. */
+export type Target = Buffer | Subresource;
 
 class Tracking {
   readonly content = new Content();
@@ -36,34 +41,69 @@ export function recipeOf(tracked: Tracked): readonly Step[] {
   return contentOf(tracked).recipe;
 }
 
+/** Adds to a step's needs those that it lacks. The levels of a texture share most of theirs. */
+export function addNeeds(needs: Step[], steps: readonly Step[]): void {
+  for (const step of steps) if (needs.lastIndexOf(step) < 0) needs.push(step);
+}
+
+export function addRecipe(needs: Step[], tracked: Tracked): void {
+  const { allocations, head } = contentOf(tracked);
+  addNeeds(needs, allocations);
+  if (head && needs.lastIndexOf(head) < 0) needs.push(head);
+}
+
 /** A level can be drawn into only when the others exist too. */
-export function allocationsOf(resource: ImageResource | null): Step[] {
-  return [...new Set(resource?.subresources.flatMap((it) => contentOf(it).allocations))];
+export function allocationsOf(resource: ImageResource | null, needs: Step[] = []): Step[] {
+  for (const it of resource?.subresources ?? []) addNeeds(needs, contentOf(it).allocations);
+  return needs;
 }
 
 /** A framebuffer is complete only when all its attachments exist, whether a call touches them or not. */
-export function attachmentAllocationsOf(framebuffer: Framebuffer): Step[] {
-  return framebuffer.references().flatMap(allocationsOf);
+export function attachmentAllocationsOf({ state }: Framebuffer): Step[] {
+  const needs: Step[] = [];
+  if (state.attachments) for (const { resource } of state.attachments.values()) allocationsOf(resource, needs);
+  return needs;
 }
 
-/** All that the recipes and the last copies keep in memory. */
-export function retainedIn(state: ShadowState): Retained[] {
-  const resources = state.reachable();
-  const contents = [...resources.filter((it) => it instanceof Buffer), ...state.subresourcesOf(resources)].map(
-    contentOf,
-  );
-  return retainedBy(withNeeds(contents.flatMap(({ recipe, lastCopy }) => (lastCopy ? [...recipe, lastCopy] : recipe))));
+/** All that the recipes and the last copies keep. The recipes are those of this moment, however late they are read. */
+export function retainedIn(state: ShadowState): Iterable<Retained | null> {
+  const roots: Step[] = [];
+  for (const target of state.targetsOf(state.reachable())) {
+    const { allocations, head, lastCopy } = contentOf(target);
+    for (const step of allocations) if (step.command.data) roots.push(step);
+    if (head && head !== roots.at(-1)) roots.push(head);
+    if (lastCopy) roots.push(lastCopy);
+  }
+  return dataBehind(roots);
+}
+
+/** Gives a null for each step, so that the caller can pause among those that have no data. */
+function* dataBehind(roots: Step[]): Generator<Retained | null> {
+  for (const { command } of walk(roots)) {
+    yield null;
+    for (const data of dataOf(command)) {
+      yield data;
+      if (data.source) yield data.source;
+    }
+  }
 }
 
 /** Notes that content went with a context. Draws that sample it are followed from now on. */
-export function loseContent(subresource: Subresource): void {
-  contentOf(subresource).lost(subresource.label);
-  if (subresource.resource) subresource.resource.trackReads = true;
+export function loseContent(target: Target): void {
+  contentOf(target).lost(target.label);
+  if (target instanceof Subresource && target.resource) target.resource.trackReads = true;
 }
 
 export function runSteps(replay: Replay, steps: readonly Step[]): void {
+  const draws = new DrawRun(replay);
   for (const { command } of steps) {
+    if (command.kind === 'draw') {
+      draws.draw(command);
+      continue;
+    }
+    if (command.kind !== 'bufferSubData' && command.kind !== 'bufferData') draws.end();
     execute(replay, command);
     if (command.kind === 'pixels' && Blitter.of(replay).failed) loseContent(command.subresource);
   }
+  draws.end();
 }

@@ -1,12 +1,12 @@
 import { type Aspect, type ImageResource, Subresource } from '../state/image-resource.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
-import type { Texture } from '../state/texture.ts';
+import { Texture } from '../state/texture.ts';
 import { DEPTH_FORMATS, STENCIL_FORMATS } from '../webgl/formats.ts';
 import { GL } from '../webgl/gl.ts';
 import type { LostContent } from './lost-content.ts';
 import type { ReadbackQueue } from './readback-queue.ts';
 import { contentOf } from './records.ts';
-import { newStep, type Step } from './step.ts';
+import { Step } from './step.ts';
 
 export interface LevelShape {
   readonly level: number;
@@ -73,7 +73,10 @@ export class Storage {
       subresources = aspects.flatMap((aspect) =>
         Array.from({ length: layers }, (_, index) => new Subresource(resource, shape, firstLayer + index, aspect)),
       );
-      resource.levels[level] = [...before.filter((it) => !replaced(it)), ...subresources];
+      resource.setLevel(
+        level,
+        before.length ? [...before.filter((it) => !replaced(it)), ...subresources] : subresources,
+      );
       this.state.allocations++;
       if (subresources.length) this.lostContent.checkCapabilities(subresources[subresources.length - 1]);
     }
@@ -89,18 +92,19 @@ export class Storage {
       method,
       args: [target, level, internalFormat, ...size, 0, format, type, null],
     }));
-    return this.allocate(texture, shape, newStep({ kind: 'allocateTexture', texture, calls }));
+    return this.allocate(texture, shape, new Step({ kind: 'allocateTexture', texture, calls }));
   }
 
   /** Replaces all levels by an immutable chain. */
   allocateChain(texture: Texture, chain: readonly LevelShape[], allocation: Step): void {
     this.free(texture);
-    texture.levels.length = 0;
+    texture.removeLevels();
     texture.immutable = true;
     for (const shape of chain) this.allocate(texture, shape, allocation);
   }
 
   free(resource: ImageResource): void {
+    if (resource instanceof Texture) this.queue.mipmapped.delete(resource);
     for (const subresource of resource.subresources) this.queue.cancel(subresource);
   }
 }

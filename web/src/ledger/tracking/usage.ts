@@ -1,15 +1,16 @@
 import { WriteRate } from './write-rate.ts';
 
-/** A token bucket of draws that may be recorded into one subresource. Recording costs about 10 µs a draw. */
+/** A token bucket of draws that may be recorded into one target. Recording costs about as much as a draw. */
 const TOKENS_MAX = 1024;
-const TOKENS_PER_FRAME = 4;
-const TOKENS_PER_MS = 0.25;
+const TOKENS_PER_MS = 1;
+/** What is drawn on top of an earlier frame's picture is the user's work, and is never drawn again. */
+const TOKENS_PER_FRAME = { replacing: 4, accumulating: 256 };
 /** A transient target that is not drawn in every frame may be the scratch of a bake, so a few draws are recorded. */
 const SCRATCH_TOKENS = 32;
 /** A texture that nothing reads yet may be a bake in progress, so it must be replaced this often to be transient. */
 const UNREAD_REPLACEMENTS = 8;
 /** Replaced this often at a steady rate, at most so many frames apart, it can be expected to be replaced again. */
-const PERIODS_MIN = 4;
+const PERIODS_MIN = { drawn: 4, uploaded: 2 };
 const PERIOD_MAX = 120;
 
 /** How the app uses a subresource from frame to frame, which decides what is worth keeping of it. */
@@ -18,8 +19,9 @@ export class Usage {
   drawn = false;
   tokens = TOKENS_MAX;
   readonly writes = new WriteRate();
-  /** The frames that have replaced all of it with an image from the DOM. */
-  readonly streaming = new WriteRate();
+  /** The frames that have replaced all of it from the CPU. */
+  readonly uploads = new WriteRate();
+  replacedAt = 0;
 
   /** The frames that have built on what an earlier frame left in it. */
   private readonly accumulating = new WriteRate();
@@ -45,33 +47,40 @@ export class Usage {
     return !this.persistent && this.replacements > 0;
   }
 
-  /** It builds on itself in every frame, or is replaced in every frame, so an older copy will do. */
+  /** It builds on itself in every frame, so an older copy will do. */
   continuousAt(frame: number): boolean {
-    return this.streaming.busyAt(frame) || (this.writes.busyAt(frame) && this.accumulating.busyAt(frame));
+    return this.writes.busyAt(frame) && this.accumulating.busyAt(frame);
   }
 
-  /** It is drawn anew every few frames, as a throttled shadow map or reflection is. */
+  /** It is replaced every few frames, as a throttled shadow map or a chart is. */
   periodicAt(frame: number): boolean {
-    return this.periods >= PERIODS_MIN && this.period > 1 && frame - this.replacedFrame <= 2 * this.period;
+    const periods = this.uploads.frame === this.replacedFrame ? PERIODS_MIN.uploaded : PERIODS_MIN.drawn;
+    return this.periods >= periods && this.period > 1 && frame - this.replacedFrame <= 2 * this.period;
+  }
+
+  /** The app can be expected to replace it again soon. */
+  recurringAt(frame: number): boolean {
+    return this.uploads.busyAt(frame) || this.periodicAt(frame);
   }
 
   /** The frame by which periodic content must have been drawn anew. */
   deadlineFrom(frame: number): number {
-    return frame + 4 * this.period;
+    return frame + 4 * Math.max(this.period, 2);
   }
 
   /** Notes a write of any kind. */
   written(frame: number, now: number, outage: boolean): void {
     if (this.writes.frame === frame) return;
-    const pause = now - this.writes.at;
     this.writes.note(frame, now);
+    const earned = TOKENS_PER_FRAME[this.accumulating.frame === frame ? 'accumulating' : 'replacing'];
     this.tokens = this.transient
       ? SCRATCH_TOKENS * Number(outage || !this.writes.busyAt(frame))
-      : Math.min(TOKENS_MAX, this.tokens + TOKENS_PER_FRAME + pause * TOKENS_PER_MS);
+      : Math.min(TOKENS_MAX, this.tokens + earned + this.writes.gapMs * TOKENS_PER_MS);
   }
 
-  /** Notes that the GPU replaces all of it. */
-  replaced(frame: number): void {
+  /** Notes that all of it is replaced. */
+  replaced(frame: number, now: number): void {
+    this.replacedAt = now;
     const gap = frame - this.replacedFrame;
     if (gap) {
       this.replacements++;
@@ -94,5 +103,11 @@ export class Usage {
   /** What the app uploads is meant to last, whatever the subresource was used for before. */
   uploaded(): void {
     this.persistent = true;
+  }
+
+  uploadedWhole(frame: number, now: number): void {
+    this.uploaded();
+    this.uploads.note(frame, now);
+    this.replaced(frame, now);
   }
 }

@@ -8,12 +8,18 @@ const PAUSE_MS = 1000;
 /** When and how often something is written. */
 export class WriteRate {
   frame = -1;
-  at = 0;
+  at = -Infinity;
+  /** The time between the last two frames that wrote it. */
+  gapMs = Infinity;
+  /** When the present run of frames began. */
+  since = 0;
   private streak = 0;
 
   note(frame: number, now: number): void {
     if (frame === this.frame) return;
-    this.streak = frame - this.frame <= FRAME_GAP && now - this.at < PAUSE_MS ? this.streak + 1 : 1;
+    this.gapMs = now - this.at;
+    this.streak = frame - this.frame <= FRAME_GAP && this.gapMs < PAUSE_MS ? this.streak + 1 : 1;
+    if (this.streak === 1) this.since = now;
     this.frame = frame;
     this.at = now;
   }

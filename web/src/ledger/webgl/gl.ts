@@ -54,8 +54,8 @@ export function bytesOf(data: ArrayBufferView | ArrayBufferLike, elementOffset =
   if (!ArrayBuffer.isView(data)) return new Uint8Array(data);
   const unit = (data as Uint8Array).BYTES_PER_ELEMENT ?? 1;
   const start = elementOffset * unit;
-  const all = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-  return all.subarray(start, elementCount ? start + elementCount * unit : undefined);
+  const all = data instanceof Uint8Array ? data : new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  return start || elementCount ? all.subarray(start, elementCount ? start + elementCount * unit : undefined) : all;
 }
 
 /** Resolves true once the GPU has run all that was sent so far, or false if the context goes first. */

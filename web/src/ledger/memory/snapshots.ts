@@ -1,0 +1,135 @@
+// What stands in for a canvas or a video from its upload until its texture has been read back.
+import { createBitmap, isBlank, pixelsOf } from './bitmaps.ts';
+import { budget } from './budget.ts';
+import type { RetainedImage } from './retained.ts';
+
+/** By then the GPU has drawn the source, and reading it does not wait. */
+const MOVE_DELAY_MS = 50;
+
+/**
+ * WebGL canvases whose colour counts where alpha is zero, which a snapshot would drop. Asking a canvas for its context
+ * could give it one, so the call is watched.
+ */
+export const unpremultiplied = new WeakSet<object>();
+
+for (const { prototype } of [globalThis.HTMLCanvasElement, globalThis.OffscreenCanvas].filter(Boolean)) {
+  prototype.getContext = new Proxy(prototype.getContext, {
+    apply(getContext, canvas: object, args: [string, WebGLContextAttributes?]): unknown {
+      if (args[1]?.premultipliedAlpha === false) unpremultiplied.add(canvas);
+      return Reflect.apply(getContext, canvas, args);
+    },
+  }) as never;
+}
+
+export interface SourceAtUpload {
+  readonly image: TexImageSource;
+  readonly width: number;
+  readonly height: number;
+  /** The unpack state, which WebGL applies to the source but would not apply to a bitmap of it. */
+  readonly options: ImageBitmapOptions;
+  /** The GPU is already gone, so a blank source is what the app meant to upload. */
+  readonly inOutage: boolean;
+}
+
+function survived(image: TexImageSource, { width, height, inOutage }: Omit<SourceAtUpload, 'image'>): boolean {
+  return inOutage || image instanceof ImageData || !isBlank(image, width, height);
+}
+
+/** The source as it was. The browser shares its pixels until the app draws again, so taking it waits for nothing. */
+export class Snapshot implements RetainedImage {
+  volatile = true;
+  readonly bytes: number;
+  pins = 0;
+  image: ImageBitmap | null = null;
+  readonly #facts: Omit<SourceAtUpload, 'image'>;
+  readonly #taking: Promise<void>;
+  /** Undefined until the browser has answered, and null if it refused. */
+  #taken: ImageBitmap | null | undefined;
+
+  /** Unless `readable`, no read-back will take its place, so it moves off the GPU by itself. */
+  constructor({ image, ...facts }: SourceAtUpload, readable: boolean) {
+    this.#facts = facts;
+    this.bytes = facts.width * facts.height * 4;
+    budget().allocated(this.bytes);
+    const exact = image instanceof ImageData;
+    const keep = (bitmap: ImageBitmap | null): void => {
+      this.#taken = bitmap;
+    };
+    const { colorSpaceConversion } = facts.options;
+    this.#taking = createBitmap(image, { colorSpaceConversion, premultiplyAlpha: exact ? 'none' : 'default' }).then(
+      keep,
+      () => keep(null),
+    );
+    if (!readable) setTimeout(() => void this.#moveToMemory(), MOVE_DELAY_MS);
+  }
+
+  get evicted(): boolean {
+    return !this.image && this.#taken !== null;
+  }
+
+  intact(): boolean {
+    const taken = this.#taken;
+    return taken === undefined || (taken !== null && (!this.volatile || survived(taken, this.#facts)));
+  }
+
+  async load(): Promise<void> {
+    await this.#taking;
+    const image = this.#taken && (await createBitmap(this.#taken, this.#facts.options).catch(() => null));
+    if (image) this.image ??= image;
+    else this.discard();
+  }
+
+  release(): void {
+    this.image?.close();
+    this.image = null;
+  }
+
+  /** Gives its memory back without waiting for the collector. */
+  discard(): void {
+    if (this.pins) return;
+    this.#taken?.close();
+    this.#taken = null;
+  }
+
+  async #moveToMemory(): Promise<void> {
+    await this.#taking;
+    const taken = this.#taken;
+    const pixels = taken && pixelsOf(taken, taken.width, taken.height);
+    if (!pixels?.data.some(Boolean)) return;
+    this.#taken = await createBitmap(pixels, { premultiplyAlpha: 'none' });
+    this.volatile = false;
+  }
+}
+
+/** By source. An app that draws many textures on one canvas leaves only the last of them there. */
+const latestUploads = new WeakMap<object, number>();
+let uploads = 0;
+
+export function noteUpload(image: TexImageSource): void {
+  latestUploads.set(image, ++uploads);
+}
+
+/** The app's own source, for a texture that it replaces all the time. Call after `noteUpload`. */
+export class LiveSource implements RetainedImage {
+  readonly volatile = true;
+  readonly live = true;
+  readonly bytes = 0;
+  readonly #source: SourceAtUpload;
+  readonly #upload = uploads;
+
+  constructor(source: SourceAtUpload) {
+    this.#source = source;
+  }
+
+  get image(): TexImageSource {
+    return this.#source.image;
+  }
+
+  intact(): boolean {
+    const { image, width, height } = this.#source;
+    if ('videoWidth' in image) return image.readyState >= image.HAVE_CURRENT_DATA;
+    if ('displayWidth' in image) return image.displayWidth > 0;
+    const unchanged = latestUploads.get(image) === this.#upload && image.width === width && image.height === height;
+    return unchanged && survived(image, this.#source);
+  }
+}

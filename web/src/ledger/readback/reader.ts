@@ -1,0 +1,120 @@
+import { budget } from '../memory/budget.ts';
+import { RetainedBytes } from '../memory/bytes.ts';
+import { Blitter } from '../replay/blitter.ts';
+import { type Replay, withSavedState } from '../replay/replay.ts';
+import { Buffer } from '../state/buffer.ts';
+import type { CurrentContext } from '../state/context.ts';
+import type { ShadowState } from '../state/shadow-state.ts';
+import { expectBytes, expectPixels } from '../tracking/copies.ts';
+import type { Frames } from '../tracking/frames.ts';
+import type { Target } from '../tracking/records.ts';
+import { finished, GL, type Gl } from '../webgl/gl.ts';
+import { BAND_BYTES, startReading } from './read-pixels.ts';
+import { Readback, ReadbackTransfer } from './readback.ts';
+
+/** A loop that never rests leaves no pause to wait for. */
+const FENCES_MAX = 3;
+
+/** One buffer or subresource on its way from the GPU. */
+export interface Read {
+  readonly readbacks: readonly Readback[];
+  arrive(bands: RetainedBytes[]): void;
+}
+
+/** Sets the target's content aside on the GPU. Its copy takes its place in the recipe. */
+export function startCopy(replay: Replay, target: Target): Read {
+  if (!(target instanceof Buffer)) {
+    const pixels = startReading(replay, target);
+    return { readbacks: pixels.bands, arrive: expectPixels(target, pixels) };
+  }
+  const { gl } = replay;
+  gl.bindBuffer(GL.COPY_READ_BUFFER, target.real);
+  const readbacks = Array.from({ length: Math.ceil(target.size / BAND_BYTES) }, (_, band) => {
+    const from = band * BAND_BYTES;
+    const length = Math.min(BAND_BYTES, target.size - from);
+    return new Readback(gl, length, () =>
+      gl.copyBufferSubData(GL.COPY_READ_BUFFER, GL.PIXEL_PACK_BUFFER, from, 0, length),
+    );
+  });
+  return { readbacks, arrive: expectBytes(target) };
+}
+
+/** Groups read-backs, in their order, into about a band each. */
+function inGroups(readbacks: readonly Readback[]): Readback[][] {
+  const groups: Readback[][] = [];
+  let bytes = Infinity;
+  for (const readback of readbacks) {
+    bytes += readback.length;
+    if (bytes > BAND_BYTES) {
+      groups.push([]);
+      bytes = readback.length;
+    }
+    groups[groups.length - 1].push(readback);
+  }
+  return groups;
+}
+
+/** Reads content back as it is at one moment, a band in each task, and no faster than the budget can take it. */
+export class Reader {
+  /** What has arrived of reads that are not yet whole. The budget may move it to disk meanwhile. */
+  readonly bands = new Map<Readback, RetainedBytes>();
+
+  constructor(
+    private readonly context: CurrentContext,
+    private readonly state: ShadowState,
+    private readonly frames: Frames,
+  ) {}
+
+  /** Unless `blocking`, the page never waits for the GPU. Resolves false if the context went meanwhile. */
+  async read(start: (replay: Replay) => Read[], signal: AbortSignal, blocking = false): Promise<boolean> {
+    const { gl } = this.context;
+    const { reads, failed } = withSavedState(gl, this.state, (replay) => ({
+      reads: start(replay),
+      failed: Blitter.of(replay).failed,
+    }));
+    const readbacks = reads.flatMap((read) => read.readbacks);
+    const lastOf = new Map(failed ? [] : reads.map((read) => [read.readbacks.at(-1), read]));
+    try {
+      for (const group of inGroups(readbacks)) {
+        if (!budget().admits(BAND_BYTES)) await budget().review();
+        if (signal.aborted || !(await this.take(gl, group, signal, blocking))) return false;
+        for (const read of group.flatMap((readback) => lastOf.get(readback) ?? [])) {
+          const bands = read.readbacks.flatMap((readback) => this.bands.get(readback) ?? []);
+          if (bands.length === read.readbacks.length) read.arrive(bands);
+        }
+      }
+      return true;
+    } finally {
+      for (const readback of readbacks) {
+        gl.deleteBuffer(readback.buffer);
+        this.bands.delete(readback);
+      }
+    }
+  }
+
+  private async take(gl: Gl, group: Readback[], signal: AbortSignal, blocking: boolean): Promise<boolean> {
+    const transfer = this.withCopyTargets(gl, () => new ReadbackTransfer(gl, group));
+    for (const { buffer } of group) gl.deleteBuffer(buffer);
+    const alive = blocking || (await this.idle(gl, signal));
+    const parts = alive ? this.withCopyTargets(gl, () => transfer.take()) : [];
+    transfer.discard();
+    for (const [at, part] of parts.entries()) if (part) this.bands.set(group[at], new RetainedBytes(part));
+    return alive && !gl.isContextLost();
+  }
+
+  /** Taking bytes is a round trip to the GPU process, which would wait behind a frame that was sent since the fence. */
+  private async idle(gl: Gl, signal: AbortSignal): Promise<boolean> {
+    for (let fences = 0, fenced = -1; fenced !== this.frames.frame && fences < FENCES_MAX; fences++) {
+      fenced = this.frames.frame;
+      if (!(await finished(gl, signal))) return false;
+    }
+    return true;
+  }
+
+  private withCopyTargets<T>(gl: Gl, work: () => T): T {
+    const result = work();
+    for (const target of [GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER])
+      gl.bindBuffer(target, this.state.bindings.buffer(target)?.real ?? null);
+    return result;
+  }
+}
