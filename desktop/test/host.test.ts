@@ -154,6 +154,33 @@ test('when one render process dies under three components, the visible one comes
   expect([first.view().strikes, visible.view().strikes, last.page.alive]).toEqual([0, 1, false]);
 });
 
+test('a hidden page gives its context back after a wait or when memory is short, and returns with its picture', async () => {
+  const component = await openAtRest();
+  const { png } = await component.picture();
+  expect(isBlank(png)).toBe(false);
+  const show = (visible) => {
+    host.ark.setForeground(visible);
+    component.screen.setVisible(visible);
+    return until('the page to follow', () => component.page.tab.evaluate(`document.hidden === ${!visible}`));
+  };
+  for (const [cue, lines] of [
+    [() => host.ark.skipTime(4000), ['HIDDEN']],
+    [() => host.ark.sendMemoryLevel(2), ['HIDDEN', 'MEMORY']],
+  ]) {
+    component.trail.length = 0;
+    await show(false);
+    cue();
+    await until('BLOCKED', () => component.view().state === 'BLOCKED');
+    await show(true);
+    await ready(component);
+    const trimmed = ['TRIM', 'QUIESCED', 'BLOCKED', 'VISIBLE', 'RESTORING', 'REPLAYING', 'READY'];
+    expect(component.trail.map(({ name }) => name)).toEqual([...lines, ...trimmed]);
+    expect(await component.page.tab.evaluate('document.images.length')).toBe(0);
+    expect(difference(png, (await component.picture()).png)).toBe(0);
+  }
+  expect(component.view()).toMatchObject({ contextEpoch: 19, strikes: 0, rejected: 0 });
+});
+
 test('a page that dies at every start ends FAILED with its poster, and Retry brings it back', async () => {
   const component = await openAtRest();
   const { png } = await component.picture();

@@ -3,7 +3,7 @@ import { pageGlobal } from '../dom/page-global.ts';
 import type { GuardedContext } from '../gpu/guard-registry.ts';
 import { WebGLContextManager } from '../gpu/webgl-context-manager.ts';
 import type { Epoch } from '../recovery/epoch.ts';
-import type { Adapter, AdapterHost } from '../view/adapter.ts';
+import type { Adapter, AdapterHost, TrimHooks } from '../view/adapter.ts';
 import { LedgerContext, type LedgerContextOptions } from './ledger-context.ts';
 
 /** A manager outlives its view while a replacement shows the picture, since the app may attach again. */
@@ -31,7 +31,7 @@ export abstract class ExternalContextAdapter implements Adapter {
   constructor(
     host: AdapterHost,
     guarded: GuardedContext,
-    options: Pick<LedgerContextOptions, 'restoreError' | 'handlesLoss'>,
+    options: Pick<LedgerContextOptions, 'restoreError' | 'handlesLoss' | 'drawsOnRequest'>,
   ) {
     this.#guarded = guarded;
     const manager = managerOf(guarded);
@@ -53,6 +53,14 @@ export abstract class ExternalContextAdapter implements Adapter {
 
   get ledgerBytes(): number {
     return this.#gpu.ledger.bytes;
+  }
+
+  get rolledBackMs(): number {
+    return this.#gpu.ledger.rolledBackMs;
+  }
+
+  get trimHooks(): TrimHooks {
+    return this.#gpu;
   }
 
   open(epoch: Epoch): Promise<void> {

@@ -3,10 +3,13 @@ import type { LossListener, WebGLContextManager } from '../gpu/webgl-context-man
 import type { Ledger } from '../ledger/index.ts';
 import type { Epoch } from '../recovery/epoch.ts';
 import { causeOf, RecoveryError } from '../recovery/recovery-error.ts';
-import type { AdapterHost } from '../view/adapter.ts';
+import type { AdapterHost, TrimHooks } from '../view/adapter.ts';
+import { LoopDetector } from './loop-detector.ts';
 
 export interface LedgerContextOptions extends Omit<LossListener, 'contextLost'> {
   frameDrawn?(): void;
+  /** The view can have a frame drawn when it needs one. */
+  drawsOnRequest?(): boolean;
   /** What it means for this view that the ledger cannot bring the picture back. */
   restoreError(cause: Cause, detail: string): RecoveryError;
 }
@@ -15,12 +18,15 @@ export interface LedgerContextOptions extends Omit<LossListener, 'contextLost'> 
 const restored = new WeakSet<Ledger>();
 
 /** A ledger and the contexts under it: the part that `revive`, `attach` and `watch` share. */
-export class LedgerContext {
+export class LedgerContext implements TrimHooks {
   readonly ledger: Ledger;
   readonly manager: WebGLContextManager;
   readonly #host: AdapterHost;
   readonly #options: LedgerContextOptions;
+  readonly #loop = new LoopDetector();
   readonly #unadopt: () => void;
+  /** Some content is gone for want of disk, or would have to come from the network. */
+  #uncovered = false;
 
   constructor(host: AdapterHost, ledger: Ledger, manager: WebGLContextManager, options: LedgerContextOptions) {
     this.ledger = ledger;
@@ -32,6 +38,10 @@ export class LedgerContext {
     this.#unadopt = ledger.adopt({
       drawn: () => this.#frameDrawn(),
       needsRestore: (why) => host.reportError(new RecoveryError('ledger-doubt', why, { keepScene: true })),
+      uncovered: (detail) => {
+        this.#uncovered = true;
+        host.reportUncovered(detail);
+      },
     });
   }
 
@@ -50,6 +60,23 @@ export class LedgerContext {
     } catch (error) {
       throw this.#options.restoreError(causeOf(error) ?? 'ledger-doubt', (error as Error).message);
     }
+  }
+
+  async backUp(signal: AbortSignal): Promise<boolean> {
+    // With no frame after the restore, the view would stay under its poster.
+    if (!this.#options.drawsOnRequest?.() && !this.#loop.ranUntilHidden) return false;
+    const whole = (await this.ledger.backUp(signal)) && !this.#uncovered;
+    // A context that has just died is a loss, which must be told as one.
+    return whole && !this.manager.contextIsDead();
+  }
+
+  suspend(): void {
+    this.ledger.suspend();
+    this.manager.suspend();
+  }
+
+  evict(): Promise<void> {
+    return this.ledger.evictAll();
   }
 
   /** Throws if a frame used a resource that did not come back. */
@@ -76,6 +103,7 @@ export class LedgerContext {
   }
 
   #frameDrawn(): void {
+    this.#loop.frameDrawn();
     try {
       this.assertComplete();
       this.#options.frameDrawn?.();

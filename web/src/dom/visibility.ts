@@ -8,6 +8,9 @@ const PAINT_LIMIT_MS = 250;
 class Visibility {
   readonly #listeners = new Set<() => void>();
   #appVisible = true;
+  #wasVisible = this.visible;
+  /** When the page last went out of sight. */
+  hiddenAt = 0;
 
   get visible(): boolean {
     return this.#appVisible && !document.hidden;
@@ -63,6 +66,8 @@ class Visibility {
   };
 
   readonly #changed = (): void => {
+    if (this.#wasVisible && !this.visible) this.hiddenAt = performance.now();
+    this.#wasVisible = this.visible;
     for (const listener of [...this.#listeners]) listener();
   };
 }

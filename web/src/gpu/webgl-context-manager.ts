@@ -31,6 +31,9 @@ export class WebGLContextManager {
   /** The original's context must stay lost from now on, or it would count against the browser's cap. */
   #originalAbandoned: boolean;
   #onRestored: (() => void) | undefined;
+  #onSuspended: (() => void) | undefined;
+  /** Present from `suspend` until the original is back or abandoned. It gives the means to ask for it back. */
+  #suspension: Promise<WEBGL_lose_context> | undefined;
   listener: LossListener | undefined;
 
   /** Without `gl` the original has another kind of context, and every WebGL one is on a replacement. */
@@ -60,6 +63,7 @@ export class WebGLContextManager {
     const original = this.#originalContext;
     if (original && !this.#originalAbandoned) {
       if (!isAlive(original)) await this.#waitForRestoredEvent(epoch);
+      this.#suspension = undefined;
       // Set before the software check, which may throw.
       this.#originalAbandoned = true;
       if (!original.isContextLost()) {
@@ -77,10 +81,22 @@ export class WebGLContextManager {
     if (!this.#gl || this.contextIsDead()) throw lostInFrameError();
   }
 
+  /** Frees the original's context in such a way that `open` gets it back. Call `quiesce` next. */
+  suspend(): void {
+    const extension = this.#gl === this.#originalContext && this.#gl?.getExtension('WEBGL_lose_context');
+    if (!extension) return;
+    this.#gl = null;
+    this.#suspension = new Promise((resolve) => {
+      // The browser restores a context only after its lost event has been dispatched to the end.
+      this.#onSuspended = () => void setTimeout(resolve, 0, extension);
+    });
+    extension.loseContext();
+  }
+
   quiesce(lost: boolean): void {
     const gl = this.#gl;
     this.#gl = null;
-    if (!lost || !this.listener?.inPlace) this.#originalAbandoned = true;
+    if (!this.#suspension && (!lost || !this.listener?.inPlace)) this.#originalAbandoned = true;
     if (this.#originalAbandoned) closeContext(this.#originalContext);
     if (gl && gl !== this.#originalContext) {
       gl.canvas.removeEventListener('webglcontextlost', this.#onReplacementLost);
@@ -92,7 +108,7 @@ export class WebGLContextManager {
   /** Gives up the context. An engine that asks for it back does not get it. */
   dispose(): void {
     const eventWillCome = this.#originalContext?.isContextLost() === false;
-    this.listener = undefined;
+    this.listener = this.#suspension = undefined;
     this.quiesce(false);
     this.detach();
     if (eventWillCome) {
@@ -108,6 +124,9 @@ export class WebGLContextManager {
   #waitForRestoredEvent(epoch: Epoch): Promise<void> {
     return epoch.wait((done) => {
       this.#onRestored = done;
+      void this.#suspension?.then((extension) => {
+        if (this.#suspension && !epoch.ended) extension.restoreContext();
+      });
       return pageVisibility().delay(IN_PLACE_LIMIT_MS)(done);
     });
   }
@@ -131,6 +150,12 @@ export class WebGLContextManager {
     if (this.#originalAbandoned) {
       hideFromEngine(event);
       if (restored) closeContext(this.#originalContext);
+      return;
+    }
+    if (this.#suspension && !restored) {
+      hideFromEngine(event);
+      event.preventDefault();
+      this.#onSuspended?.();
       return;
     }
     if (this.listener?.handlesLoss?.() === false || !this.listener) return;

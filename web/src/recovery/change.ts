@@ -9,6 +9,8 @@ export interface Change {
   detail?: string;
   /** With READY: from the lost event to the frame that the GPU has finished. */
   restoreMs?: number;
+  /** With READY: how much drawing could not be brought back. Absent when none. */
+  rolledBackMs?: number;
   /** With READY: how the view was recovered. */
   step?: Step;
   /** With READY: `build` ran again. */
@@ -18,4 +20,4 @@ export interface Change {
 }
 
 /** What READY says about the recovery that it ends. */
-export type Outcome = Pick<Change, 'step' | 'rebuilt' | 'detail'>;
+export type Outcome = Pick<Change, 'step' | 'rebuilt' | 'rolledBackMs' | 'detail'>;

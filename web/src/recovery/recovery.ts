@@ -107,13 +107,14 @@ export class Recovery {
     void this.#enter(epoch, [backoffMs > 0 ? this.#environment.delay(backoffMs) : this.#environment.painted]);
   }
 
-  /** Gives the context up to another view. That does not count as a loss. */
-  yieldContext(): void {
+  /** Gives the context up to another view, or to free its memory. That does not count as a loss. */
+  yieldContext(cause: BlockingCause = 'context-budget'): void {
     if (this.#stopped) return;
     const epoch = this.#replaceEpoch(1);
     this.#driver.quiesce(false);
-    if (!this.#move(epoch, 'QUIESCED', { cause: 'context-budget' })) return;
-    void this.#enter(epoch, [this.#environment.painted]);
+    if (!this.#move(epoch, 'QUIESCED', { cause })) return;
+    // A hidden page paints nothing, and its timers may not run before the app is suspended.
+    void this.#enter(epoch, cause === 'hidden' ? [] : [this.#environment.painted]);
   }
 
   retry(): void {

@@ -10,6 +10,8 @@ export interface ContextHooks {
   readonly context: NativeContext | null;
   /** True if the context is the engine's alone, and cannot be yielded to another view. */
   readonly engineOwnsContext?: boolean;
+  /** How much drawing the last restore could not bring back, of what the app has not drawn anew since. */
+  readonly rolledBackMs?: number;
   /** Takes a context, or throws a `RecoveryError`. */
   open(epoch: Epoch): void | Promise<void>;
   /** Puts the resources on it. Whatever the app's code returns goes through `epoch.fence`. */
@@ -46,9 +48,21 @@ export interface SceneHooks {
   selectable?(): string[];
 }
 
+/** How an adapter gives memory back while its view is hidden. */
+export interface TrimHooks {
+  /** Copies what only the GPU holds. True if, in the task in which it resolves, the whole view can be brought back. */
+  backUp(signal: AbortSignal): Promise<boolean>;
+  /** Gives the context up so that the next `open` gets it back on the same canvas. */
+  suspend(): void;
+  /** Moves what is kept for the restore out of memory. */
+  evict(): Promise<void>;
+}
+
 export interface Adapter extends ContextHooks, FrameHooks, SceneHooks {
   readonly kind: string;
   readonly ledgerBytes?: number;
+  /** Absent where nothing knows whether the content would come back. Such a view keeps its context. */
+  readonly trimHooks?: TrimHooks;
   resources?(): Resources | undefined;
   /** `pageLeaving` says that not even the app's own context need live on. */
   dispose(pageLeaving: boolean): void;
@@ -64,6 +78,8 @@ export interface AdapterHost {
   reportError(error: unknown): void;
   /** Notes how this recovery was brought about, for READY to say. */
   recordStep(step: Step): void;
+  /** Logs that some content can no longer be kept. */
+  reportUncovered(detail: string): void;
   /** Says which step of the fallback chain the view is on, and why. Undefined is the top. */
   setFallback(quality: Quality | undefined, cause?: Cause, detail?: string): void;
   frameDrawn(): void;

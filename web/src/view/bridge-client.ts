@@ -20,7 +20,10 @@ interface Calls {
   checkpoint: [CheckpointCall, Answer];
 }
 
-type ReportFields = Pick<Report, 'selected' | 'lateDrops' | 'quality' | 'resources' | 'leakDelta' | 'injected'>;
+type ReportFields = Pick<
+  Report,
+  'selected' | 'lateDrops' | 'quality' | 'resources' | 'leakDelta' | 'injected' | 'uncovered'
+>;
 
 /** One view's connection to the authority. The bridge may be missing, throw or give bad answers, and the view carries on. */
 export class BridgeClient {
@@ -71,12 +74,13 @@ export class BridgeClient {
       contextEpoch: epoch + this.#epochOffset,
       callbackEpoch: callbackEpoch === undefined ? undefined : Math.max(0, callbackEpoch + this.#epochOffset),
       detail: detail?.slice(0, DETAIL_MAX_CHARS),
+      uncovered: fields.uncovered?.slice(0, DETAIL_MAX_CHARS),
     };
     const answer = call('report', report);
     // An id or a message that the authority will not take must not keep it from hearing of the state.
     if (answer?.accepted === false && ['bad-field', 'bad-text', 'bad-json', 'too-large'].includes(answer.reason)) {
       this.#warn(`a report was refused: ${answer.detail ?? answer.reason}`);
-      call('report', { ...report, selected: null, detail: undefined });
+      call('report', { ...report, selected: null, detail: undefined, uncovered: undefined });
     }
   }
 

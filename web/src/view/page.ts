@@ -7,6 +7,8 @@ export interface SceneRecovery {
   dispose(): void;
   retry(): void;
   setVisible(visible: boolean): void;
+  /** While the page is hidden, each view that can be brought back whole gives up its context. */
+  trim(): void;
 }
 
 declare global {
@@ -16,6 +18,7 @@ declare global {
 /** What the app can ask of every view at once. */
 export interface PageView {
   retry(): void;
+  trim(): void;
   dispose(pageLeaving: boolean): void;
 }
 
@@ -50,6 +53,9 @@ export const page = pageGlobal('page', (): Page => {
       for (const view of [...created.views]) view.retry();
     },
     setVisible: (visible) => pageVisibility().set(visible),
+    trim(): void {
+      for (const view of [...created.views]) view.trim();
+    },
   };
   return created;
 });

@@ -12,6 +12,7 @@ import { type InspectedView, inspector } from './inspection.ts';
 import { type PageView, page, type TaskRecord } from './page.ts';
 import { Presenter } from './presenter.ts';
 import { ViewQuality } from './quality.ts';
+import { Trimmer } from './trimmer.ts';
 import type { Frameloop, ViewOptions } from './types.ts';
 import { ViewDriver } from './view-driver.ts';
 import { ViewEvents } from './view-events.ts';
@@ -36,9 +37,11 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
   readonly #driver: ViewDriver;
   readonly #recovery: Recovery;
   readonly #lease: ContextLease;
+  readonly #trimmer: Trimmer;
   readonly #inspected: InspectedView | undefined;
   readonly #unlistenVisibility: () => void;
   #published: Change | undefined;
+  #uncovered: string | undefined;
   #disposed = false;
 
   constructor(setup: ViewSetup<Kind>) {
@@ -58,7 +61,9 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
     this.#driver = this.#createDriver(setup);
     this.#recovery = this.#createRecovery(Math.max(welcome?.contextEpoch ?? 0, this.#task.epoch + 1));
     this.#lease = this.#createLease(setup.element);
+    this.#trimmer = new Trimmer(this.adapter, this.#recovery);
     this.#unlistenVisibility = pageVisibility().listen(() => {
+      this.#trimmer.followVisibility();
       this.#presenter.followVisibility();
       this.#recovery.wake();
     });
@@ -113,6 +118,10 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
     else this.#recovery.retry();
   }
 
+  trim(): void {
+    this.#trimmer.request();
+  }
+
   setQuality(quality: Quality): void {
     if (quality !== this.#quality.requested) this.#recovery.restart('retry', { quality });
   }
@@ -147,11 +156,13 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       this.#presenter.showState(state);
     }
     if (becameReady) this.#driver.clearOutcome();
+    if (state === 'QUIESCED' && change.cause === 'hidden') this.#driver.trimmed = true;
     this.#report(change, moved);
     // Only now may a checkpoint follow: the authority takes none before READY.
     if (becameReady) this.#presenter.start();
     this.events.emitChange(change, moved);
     this.#quality.notifyIfChanged();
+    if (moved) this.#trimmer.followState();
   }
 
   /** Publishes news, such as a selection, that leaves the state and the epoch as they are. */
@@ -165,6 +176,7 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
     const inspected = this.#inspected;
     this.#bridge.report(change, {
       selected: this.selected,
+      uncovered: this.#uncovered,
       lateDrops: this.#task.lateDrops,
       quality: this.quality,
       resources: ready && this.#bridge.connected ? this.adapter.resources?.() : undefined,
@@ -184,6 +196,12 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
     this.#publishAgain(quality && { cause, detail });
   }
 
+  #reportUncovered(detail: string): void {
+    console.warn(`SceneRevive: ${detail}`);
+    this.#uncovered = detail;
+    if (this.#published) this.#publishAgain();
+  }
+
   #createHost(): AdapterHost {
     const quality = this.#quality;
     return {
@@ -196,6 +214,7 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       contextLost: (cause) => this.#recovery.contextLost(cause, this.#faultWasInjected()),
       reportError: (error) => this.#recovery.reportError(error),
       recordStep: (step) => this.#driver.recordStep(step),
+      reportUncovered: (detail) => this.#reportUncovered(detail),
       setFallback: (...args) => this.#setFallback(...args),
       frameDrawn: () => this.frameDrawn(),
       invalidate: () => this.invalidate(),

@@ -23,6 +23,8 @@ export class ViewDriver implements Driver {
   #outcome: Outcome = {};
   /** The visual state has been put back in this epoch, so a new selection can be shown at once. */
   replayed = false;
+  /** The context was given up in a trim, which is no outage: the picture goes on from where it stood. */
+  trimmed = false;
 
   constructor(options: DriverOptions) {
     this.#options = options;
@@ -45,12 +47,15 @@ export class ViewDriver implements Driver {
     await visual.replay(epoch);
     epoch.signal.throwIfAborted();
     this.replayed = true;
-    if (presenter.wasEverLive) resetPhysics();
+    if (presenter.wasEverLive && !this.trimmed) resetPhysics();
   }
 
   async present(epoch: Epoch): Promise<Outcome> {
-    await this.#options.presenter.drawFirstFrame(epoch);
-    return this.#outcome;
+    const { adapter, presenter } = this.#options;
+    await presenter.drawFirstFrame(epoch);
+    // Without a step there was no restore, and the figure is an earlier view's.
+    const rolledBackMs = this.#outcome.step && adapter.rolledBackMs;
+    return rolledBackMs ? { ...this.#outcome, rolledBackMs: Math.ceil(rolledBackMs) } : this.#outcome;
   }
 
   contextIsDead(): boolean {
@@ -59,7 +64,7 @@ export class ViewDriver implements Driver {
 
   quiesce(lost: boolean): void {
     const { adapter, visual, presenter } = this.#options;
-    this.replayed = false;
+    this.replayed = this.trimmed = false;
     presenter.stop();
     visual.capture();
     adapter.quiesce(lost);

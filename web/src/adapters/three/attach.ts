@@ -41,7 +41,10 @@ class AttachAdapter extends ExternalContextAdapter implements SceneAdapter {
   #targets = 0;
 
   constructor(host: AdapterHost, guarded: GuardedContext, renderer: WebGLRenderer, options: AttachOptions) {
-    super(host, guarded, { restoreError: (cause, detail) => new RecoveryError(cause, detail) });
+    super(host, guarded, {
+      restoreError: (cause, detail) => new RecoveryError(cause, detail),
+      drawsOnRequest: () => options.invalidate !== undefined,
+    });
     this.renderer = renderer;
     this.parts = options;
     this.invalidate = options.invalidate && ((): void => options.invalidate?.());

@@ -9,7 +9,7 @@ import { WebGLContextManager } from '../../gpu/webgl-context-manager.ts';
 import { Ledger } from '../../ledger/index.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
 import { asRecoveryError, RecoveryError } from '../../recovery/recovery-error.ts';
-import type { AdapterHost } from '../../view/adapter.ts';
+import type { AdapterHost, TrimHooks } from '../../view/adapter.ts';
 import { LedgerContext } from '../ledger-context.ts';
 import { Build } from './build.ts';
 import { isNodeRenderer, setUpNodeRenderer } from './node-renderer.ts';
@@ -60,6 +60,14 @@ export class ReviveAdapter implements SceneAdapter {
 
   get ledgerBytes(): number {
     return (this.#gpu?.ledger ?? this.#discardedLedger?.deref())?.bytes ?? 0;
+  }
+
+  get rolledBackMs(): number | undefined {
+    return this.#gpu?.ledger.rolledBackMs;
+  }
+
+  get trimHooks(): TrimHooks | undefined {
+    return this.#gpu;
   }
 
   async open(epoch: Epoch): Promise<void> {
@@ -189,7 +197,7 @@ export class ReviveAdapter implements SceneAdapter {
     const frameDrawn = (): void => {
       if (this.skippedFrame) this.#host.frameDrawn();
     };
-    const options = { inPlace: false, restoreError, frameDrawn };
+    const options = { inPlace: false, restoreError, frameDrawn, drawsOnRequest: () => !this.skippedFrame };
     return new LedgerContext(this.#host, new Ledger(gl), manager, options);
   }
 }
