@@ -91,7 +91,7 @@ export class Ledger {
     const draws = new Draws(state, frames, targets, gpuWrites, reflection, warmup);
     const storage = new Storage(state, queue, lostContent);
     const mipmaps = new Mipmaps(frames, queue, storage, gpuWrites, cpuWrites);
-    const uploads = new Uploads(state, frames, capabilities, cpuWrites, byteWrites, lostContent);
+    const uploads = new Uploads(context, state, frames, capabilities, cpuWrites, byteWrites, lostContent);
 
     const planner = new Planner(state, capabilities, frames, queue);
     const reader = new Reader(context, state, frames);

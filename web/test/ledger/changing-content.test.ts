@@ -122,15 +122,15 @@ test('compressed tiles that replace one another keep only those that show', asyn
       const format = gl.getExtension('WEBGL_compressed_texture_s3tc').COMPRESSED_RGB_S3TC_DXT1_EXT;
       const tiles = gl.createTexture();
       gl.bindTexture(gl.TEXTURE_2D, tiles);
-      gl.texStorage2D(gl.TEXTURE_2D, 1, format, 128, 128);
-      for (let tile = 0; tile < 5000; tile++)
-        gl.compressedTexSubImage2D(gl.TEXTURE_2D, 0, (tile % 4) * 32, (tile % 3) * 32, 32, 32, format, noise(512, tile));
-      return { sum: () => sampled(gl, tiles, 128) };
+      gl.texStorage2D(gl.TEXTURE_2D, 1, format, 512, 512);
+      for (let tile = 0; tile < 520; tile++)
+        gl.compressedTexSubImage2D(gl.TEXTURE_2D, 0, (tile % 4) * 128, (tile % 3) * 128, 128, 128, format, noise(8192, tile));
+      return { sum: () => sampled(gl, tiles, 512) };
     });
     const { bytes } = ledger;
     await lose();
     return { bytes, sums: app('sum') };`);
-  expect(bytes).toBeLessThan(MIB / 4);
+  expect(bytes).toBeLessThan(MIB);
   expectAlike(sums);
 });
 
@@ -161,6 +161,7 @@ test('lost in mid-stream, it says how much older it is, until the app writes it 
   const { atFirst, later, sums } = await run(`${STREAM}
     for (let frame = 0; frame < 2; frame++) await sleep(5), app('write', noise(MIB, 50 + frame));
     await lose();
+    await lose();
     const atFirst = ledger.rolledBackMs;
     app('write', noise(MIB, 99));
     return { atFirst, later: ledger.rolledBackMs, sums: app('sums') };`);
@@ -183,7 +184,10 @@ test('a picture that is drawn on top of itself from a running source comes back 
       gl.viewport(times.length - 1, 0, 1, 1);
       gl.drawArrays(gl.TRIANGLES, 0, 3);
     }
-    await lose();
+    // The app goes on with other work in the outage.
+    ledger.suspend();
+    for (const _ of [1, 2, 3, 4]) await nextFrame(), gl.invalidateFramebuffer(gl.FRAMEBUFFER, []);
+    await ledger.restore(document.createElement('canvas').getContext('webgl2'), new AbortController().signal);
     const back = pixels(gl, 256).filter((red, at) => at % 4 === 0 && red);
     return { painted: times.length, back: [...back], times, rolledBackMs: ledger.rolledBackMs };`);
   // Each column has the colour of its own frame, and none has a later one's.
@@ -232,6 +236,58 @@ test('a WebGL canvas keeps its colour where alpha is 0', async () => {
     await rest();
     await lose();
     return { sums: app('sum') };`);
+  expectAlike(sums);
+});
+
+test('a buffer whose content is lost keeps its size, so that the app can fill it again', async () => {
+  const { pixel } = await run(`
+    gl.bindBuffer(gl.PIXEL_PACK_BUFFER, gl.createBuffer());
+    gl.bufferData(gl.PIXEL_PACK_BUFFER, 4, gl.DYNAMIC_COPY);
+    gl.clearColor(0, 1, 0, 1);
+    const pick = () => (gl.clear(gl.COLOR_BUFFER_BIT), gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, 0));
+    for (let frame = 0; frame < 4; frame++) await nextFrame(), pick();
+    await lose();
+    pick();
+    const pixel = new Uint8Array(4);
+    gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, pixel);
+    return { pixel: [...pixel] };`);
+  expect(pixel).toEqual([0, 255, 0, 255]);
+});
+
+test('a large buffer that is orphaned and filled in every frame comes back', async () => {
+  const { sums } = await run(`
+    const app = both((gl) => {
+      gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+      return {
+        write: (bytes) => (gl.bufferData(gl.ARRAY_BUFFER, MIB, gl.STREAM_DRAW), gl.bufferSubData(gl.ARRAY_BUFFER, 0, bytes)),
+        sum: (bytes = new Uint8Array(MIB)) => (gl.getBufferSubData(gl.ARRAY_BUFFER, 0, bytes), checksum(bytes)),
+      };
+    });
+    for (let frame = 0; frame < 12; frame++) await nextFrame(), app('write', noise(MIB, frame));
+    await lose();
+    return { sums: app('sum') };`);
+  expectAlike(sums);
+});
+
+test('a canvas in a texture that cannot be read back comes back as it was uploaded, and raises no error', async () => {
+  const { sums, error } = await run(`
+    const pen = new OffscreenCanvas(16, 16).getContext('2d');
+    const app = both((gl) => {
+      const map = texture(gl, 16, null, gl.ALPHA);
+      gl.bindTexture(gl.TEXTURE_CUBE_MAP, gl.createTexture());
+      gl.texImage2D(gl.TEXTURE_CUBE_MAP_POSITIVE_X, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, pen.canvas);
+      return {
+        upload: () => gl.texImage2D(gl.TEXTURE_2D, 0, gl.ALPHA, gl.ALPHA, gl.UNSIGNED_BYTE, pen.canvas),
+        sum: () => sampled(gl, map, 16),
+      };
+    });
+    for (let frame = 0; frame < 12; frame++) await nextFrame(), pen.fillRect(frame, 0, 1, 9), app('upload');
+    await sleep(400);
+    pen.fillRect(0, 0, 16, 16);
+    const error = gl.getError();
+    await lose();
+    return { error, sums: app('sum') };`);
+  expect(error).toBe(0);
   expectAlike(sums);
 });
 

@@ -99,6 +99,41 @@ describe('in a private profile', () => {
     await expectWhole(page);
   });
 
+  test.each(['before', 'after'])(
+    'a depth buffer that goes to disk %s a restore is there for the next draw',
+    async (when) => {
+      const page = await open(
+        rawPage(`
+        const app = both((gl) => {
+          target(gl, 64);
+          const depth = gl.createRenderbuffer();
+          gl.bindRenderbuffer(gl.RENDERBUFFER, depth);
+          gl.renderbufferStorage(gl.RENDERBUFFER, gl.DEPTH_COMPONENT16, 64, 64);
+          gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.RENDERBUFFER, depth);
+          gl.clearDepth(0), gl.enable(gl.SCISSOR_TEST), gl.scissor(0, 0, 20, 64), gl.clear(gl.DEPTH_BUFFER_BIT);
+          gl.disable(gl.SCISSOR_TEST), gl.enable(gl.DEPTH_TEST);
+          return { draw: () => (program(gl, COVER), gl.drawArrays(gl.TRIANGLES, 0, 3), checksum(pixels(gl, 64))) };
+        });
+        await rest();
+        if (${when === 'after'}) await lose();
+        setBudget(0), await budget().review();
+        if (${when === 'before'}) await lose();
+        return { sums: app('draw') };`),
+      );
+      expectAlike((await resultOf(page)).sums);
+    },
+  );
+
+  test('with no disk, nothing is given up for a peak that passes', async () => {
+    const body = `${scene(1, 32)}
+      const pen = new OffscreenCanvas(2048, 2048).getContext('2d');
+      pen.fillRect(0, 0, 99, 99);
+      texture(gl, 1);
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, pen.canvas);
+      ${AT_REST}`;
+    expect((await resultOf(await open(rawPage(body, { quotaBytes: 1 })))).uncovered).toEqual([]);
+  });
+
   test.each([
     ['a disk that fills up', { quotaBytes: 9 * MIB }, /^the disk is full: \d+ bytes are not kept/],
     ['no workers', { before: ['globalThis.Worker = class { constructor() { throw new Error() } }'] }, /worker-src/],

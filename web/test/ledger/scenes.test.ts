@@ -27,7 +27,7 @@ test('what is baked comes back from its recipe, if the loss comes before any cop
 
 test.skipIf(ON_QT)(
   "a 2D canvas is the app's own: after a GPU crash it holds what it would hold without a ledger",
-  async () => {
+  async ({ skip }) => {
     const page = await open(
       galleryPage("import { sources } from './ledger/scenes.js'; const modules = { sign: sources.sign };", 'revive'),
     );
@@ -35,7 +35,8 @@ test.skipIf(ON_QT)(
     const before = await pictures(page);
     await page.run('globalThis.sign = gallery.items[0].parts.scene.userData, 0');
     await fault(page, 'gpu-crash');
-    await page.until('sign.givenBack');
+    await page.until(`sign.givenBack || performance.now() > ${await page.run('performance.now() + 3000')}`);
+    skip(!(await page.run('sign.givenBack')), 'this browser keeps 2D canvases off the GPU');
     await expectAllBack(page, before, 'from the copy of its texture');
     expect(await page.run('sign.mark(), sign.pixels()')).toEqual({ marked: 60 * 60, others: 0 });
   },

@@ -65,6 +65,8 @@ export class RetainedBitmap implements RetainedImage {
   /** Ours alone: taken over when the app closed a held bitmap, or decoded for one replay. */
   #own: ImageBitmap | null = null;
   #pins = 0;
+  /** The uploads that no read-back has replaced. */
+  #uploads = 0;
 
   constructor(original: ImageBitmap) {
     this.#original = new WeakRef(original);
@@ -102,9 +104,16 @@ export class RetainedBitmap implements RetainedImage {
   /** Call at each upload. */
   uploaded(): void {
     const { source } = this;
+    this.#uploads++;
     if (source) source.usedAt = performance.now();
     if (this.volatile) this.#hold();
     budget().allocated(this.bytes + (source?.bytes ?? 0));
+  }
+
+  copied(): void {
+    if (--this.#uploads || this.#pins) return;
+    this.#own?.close();
+    this.#own = this.#held = null;
   }
 
   intact(): boolean {

@@ -113,7 +113,10 @@ class Budget {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     this.#reviews++;
-    this.#lastReview = this.#lastReview.then(() => this.#review(account)).finally(() => this.#reviews--);
+    this.#lastReview = this.#lastReview
+      .then(() => this.#review(account))
+      .catch(reportError)
+      .finally(() => this.#reviews--);
     return this.#lastReview;
   }
 
@@ -136,7 +139,7 @@ class Budget {
     const target = this.#limit * LOW_WATER;
     const failure = this.#counted > target && (await this.#evict([...holders.keys()], target));
     if (failure) await this.#giveUp(holders, failure);
-    if (!this.#onDisk.size) {
+    if (!this.#onDisk.size && !failure) {
       void this.#disk.close();
       this.#disk = new Disk();
     }
@@ -203,11 +206,13 @@ class Budget {
   /** With no disk, what a URL can give again goes first. The rest is lost if it goes, so it stays up to the default. */
   async #giveUp(holders: Map<Retained, Account>, why: string): Promise<void> {
     const candidates = [...holders.keys()]
-      .filter((data): data is Evictable => isEvictable(data) && data.evictable)
+      .filter((data): data is Evictable => isEvictable(data) && data.evictable && !data.volatile)
       .sort((a, b) => Number(!a.origin) - Number(!b.origin) || b.length - a.length);
+    // Nothing is given up for a peak that passes when the read-backs arrive.
+    const passing = totalBytes([...holders.keys()].filter((data) => data.volatile));
     const losses = new Map<Account | undefined, { atOrigin: number; dropped: number }>();
     for (const data of candidates) {
-      if (this.#counted <= (data.origin ? this.#limit : Math.max(this.#limit, DEFAULT_BYTES))) continue;
+      if (this.#counted - passing <= (data.origin ? this.#limit : Math.max(this.#limit, DEFAULT_BYTES))) continue;
       await data.giveUp();
       if (data.value) continue;
       this.#counted -= data.length;

@@ -12,6 +12,8 @@ export abstract class Evictable<Value extends Uint8Array | Blob = Uint8Array | B
   readonly length: number;
   origin: Origin | null = null;
   pins = 0;
+  /** It is part of a read-back that is not yet whole, and what that replaces is still in memory too. */
+  volatile = false;
   /** When it was last written or uploaded. The budget evicts the oldest first. */
   usedAt = performance.now();
   #onDisk: DiskPlace | null = null;

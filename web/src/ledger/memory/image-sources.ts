@@ -7,7 +7,7 @@ import { LiveSource, noteUpload, Snapshot, type SourceAtUpload, unpremultiplied 
 /** An element keeps its file in memory, and no script can learn how large that is. */
 const FILE_BYTES_PER_PIXEL = 0.5;
 
-export function sizeOf(image: TexImageSource): [width: number, height: number] {
+export function dimensionsOf(image: TexImageSource): [width: number, height: number] {
   if ('videoWidth' in image) return [image.videoWidth, image.videoHeight];
   if ('displayWidth' in image) return [image.displayWidth, image.displayHeight];
   // A vector image is drawn at the size that it is given; any other ignores that.
@@ -42,18 +42,19 @@ function retainElement(element: HTMLImageElement): RetainedImage {
   return retained;
 }
 
-/** `recurring` says that the app replaces this texture all the time. Null if only a read-back can keep it. */
-export function retainImage(source: SourceAtUpload, recurring: boolean, readable: boolean): RetainedImage | null {
-  const { image, width, height, inOutage } = source;
+/** Null if only a read-back can keep it. */
+export function retainImage(source: SourceAtUpload): RetainedImage | null {
+  const { image, width, height, inOutage, unreadable } = source;
   if ('naturalWidth' in image) return retainElement(image);
   noteUpload(image);
+  const live = source.recurring && !unreadable;
   if (image instanceof ImageBitmap) {
     const bitmap = retainedBitmap(image);
-    if (bitmap.volatile && recurring && !inOutage) return new LiveSource(source);
+    if (bitmap.volatile && live && !inOutage) return new LiveSource(source);
     bitmap.uploaded();
     return bitmap;
   }
-  if (recurring) return new LiveSource(source);
+  if (live) return new LiveSource(source);
   if (unpremultiplied.has(image)) return null;
-  return inOutage || !readable || budget().admits(width * height * 4) ? new Snapshot(source, readable) : null;
+  return inOutage || unreadable || budget().admits(width * height * 4) ? new Snapshot(source) : null;
 }

@@ -17,6 +17,8 @@ export interface Retained {
   load?(): Promise<void>;
   /** Drops what those two brought. */
   release?(): void;
+  /** A read-back has taken its place in one upload. An image gives its memory back then, ahead of the collector. */
+  copied?(): void;
 }
 
 /** An image that was uploaded from the DOM. */

@@ -3,8 +3,8 @@ import { createBitmap, isBlank, pixelsOf } from './bitmaps.ts';
 import { budget } from './budget.ts';
 import type { RetainedImage } from './retained.ts';
 
-/** By then the GPU has drawn the source, and reading it does not wait. */
-const MOVE_DELAY_MS = 50;
+/** By then the GPU has drawn the source, and a crash has been noticed. */
+const MOVE_DELAY_MS = 100;
 
 /**
  * WebGL canvases whose colour counts where alpha is zero, which a snapshot would drop. Asking a canvas for its context
@@ -27,8 +27,22 @@ export interface SourceAtUpload {
   readonly height: number;
   /** The unpack state, which WebGL applies to the source but would not apply to a bitmap of it. */
   readonly options: ImageBitmapOptions;
+  /** No read-back can take the upload's place. */
+  readonly unreadable: boolean;
+  /** The app replaces this texture all the time. */
+  readonly recurring: boolean;
+  /** Whether the context that took the upload has been lost since. */
+  contextLost(): boolean;
   /** The GPU is already gone, so a blank source is what the app meant to upload. */
   readonly inOutage: boolean;
+}
+
+/** By source. An app that draws many textures on one canvas leaves only the last of them there. */
+const latestUploads = new WeakMap<object, number>();
+let uploads = 0;
+
+export function noteUpload(image: TexImageSource): void {
+  latestUploads.set(image, ++uploads);
 }
 
 function survived(image: TexImageSource, { width, height, inOutage }: Omit<SourceAtUpload, 'image'>): boolean {
@@ -46,8 +60,8 @@ export class Snapshot implements RetainedImage {
   /** Undefined until the browser has answered, and null if it refused. */
   #taken: ImageBitmap | null | undefined;
 
-  /** Unless `readable`, no read-back will take its place, so it moves off the GPU by itself. */
-  constructor({ image, ...facts }: SourceAtUpload, readable: boolean) {
+  /** Call after `noteUpload`. */
+  constructor({ image, ...facts }: SourceAtUpload) {
     this.#facts = facts;
     this.bytes = facts.width * facts.height * 4;
     budget().allocated(this.bytes);
@@ -60,7 +74,14 @@ export class Snapshot implements RetainedImage {
       keep,
       () => keep(null),
     );
-    if (!readable) setTimeout(() => void this.#moveToMemory(), MOVE_DELAY_MS);
+    if (!facts.unreadable) return;
+    const upload = uploads;
+    if (exact) this.volatile = false;
+    else
+      setTimeout(
+        () => (!facts.recurring || latestUploads.get(image) === upload) && this.#moveToMemory(),
+        MOVE_DELAY_MS,
+      );
   }
 
   get evicted(): boolean {
@@ -76,7 +97,7 @@ export class Snapshot implements RetainedImage {
     await this.#taking;
     const image = this.#taken && (await createBitmap(this.#taken, this.#facts.options).catch(() => null));
     if (image) this.image ??= image;
-    else this.discard();
+    else this.#taken = null;
   }
 
   release(): void {
@@ -84,29 +105,25 @@ export class Snapshot implements RetainedImage {
     this.image = null;
   }
 
-  /** Gives its memory back without waiting for the collector. */
-  discard(): void {
+  copied(): void {
     if (this.pins) return;
     this.#taken?.close();
     this.#taken = null;
   }
 
+  /** For a texture that cannot be read back, the snapshot itself must get off the GPU. */
   async #moveToMemory(): Promise<void> {
     await this.#taking;
     const taken = this.#taken;
     const pixels = taken && pixelsOf(taken, taken.width, taken.height);
-    if (!pixels?.data.some(Boolean)) return;
+    if (!pixels) return;
+    if (!pixels.data.some(Boolean)) {
+      await new Promise((resolve) => setTimeout(resolve, MOVE_DELAY_MS));
+      if (this.#facts.contextLost()) return;
+    }
     this.#taken = await createBitmap(pixels, { premultiplyAlpha: 'none' });
     this.volatile = false;
   }
-}
-
-/** By source. An app that draws many textures on one canvas leaves only the last of them there. */
-const latestUploads = new WeakMap<object, number>();
-let uploads = 0;
-
-export function noteUpload(image: TexImageSource): void {
-  latestUploads.set(image, ++uploads);
 }
 
 /** The app's own source, for a texture that it replaces all the time. Call after `noteUpload`. */

@@ -3,8 +3,9 @@ import { ASPECT_BITS, type Aspect, type Subresource } from '../state/image-resou
 import { faceOf } from '../state/texture.ts';
 import { drawTargetOf } from '../tracking/draws.ts';
 import type { Recording } from '../tracking/gpu-writes.ts';
+import { zeroStepOf } from '../tracking/patches.ts';
 import { attachmentAllocationsOf } from '../tracking/records.ts';
-import { Step } from '../tracking/step.ts';
+import type { Step } from '../tracking/step.ts';
 import { unfilledArrays } from '../tracking/uploads.ts';
 import { encodingOf, pixelBytes } from '../webgl/formats.ts';
 import { asIntegers, GL } from '../webgl/gl.ts';
@@ -104,10 +105,8 @@ export function copyMethods({
           buffer,
           pack: state.pixelStore,
         } as const;
-        const { size, usage } = buffer;
         // A write that replaces a buffer drops the step that gave it its size.
-        const allocation = (): Step[] =>
-          whole ? [new Step({ kind: 'bufferData', buffer, size, usage, data: null })] : [];
+        const allocation = (): Step[] => (whole ? [zeroStepOf(buffer)] : []);
         gpuWrites.write(buffer, whole, sources, () =>
           sources.length ? { command, needs: [...allocation(), ...attachmentAllocationsOf(readFramebuffer)] } : null,
         );

@@ -1,5 +1,5 @@
 // The calls that give a texture storage or pixels.
-import { sizeOf } from '../memory/image-sources.ts';
+import { dimensionsOf } from '../memory/image-sources.ts';
 import { faceOf, type Texture } from '../state/texture.ts';
 import { Step } from '../tracking/step.ts';
 import { type LevelShape, mipChain } from '../tracking/storage.ts';
@@ -41,7 +41,7 @@ function ifItFits({ subresources, rect }: Destination, depth: number, note: () =
 
 /** The forms that take a DOM source may leave its size out. */
 function withSize(args: number[], length: number, at: number, ...after: number[]): number[] {
-  return args.length === length ? args.toSpliced(at, 0, ...sizeOf(args[length - 1] as never), ...after) : args;
+  return args.length === length ? args.toSpliced(at, 0, ...dimensionsOf(args[length - 1] as never), ...after) : args;
 }
 
 function shapeOf([target, level, internalFormat, width, height]: number[], layers: number): LevelShape {

@@ -80,6 +80,7 @@ export class Reader {
         if (signal.aborted || !(await this.take(gl, group, signal, blocking))) return false;
         for (const read of group.flatMap((readback) => lastOf.get(readback) ?? [])) {
           const bands = read.readbacks.flatMap((readback) => this.bands.get(readback) ?? []);
+          for (const band of bands) band.volatile = false;
           if (bands.length === read.readbacks.length) read.arrive(bands);
         }
       }
@@ -98,7 +99,8 @@ export class Reader {
     const alive = blocking || (await this.idle(gl, signal));
     const parts = alive ? this.withCopyTargets(gl, () => transfer.take()) : [];
     transfer.discard();
-    for (const [at, part] of parts.entries()) if (part) this.bands.set(group[at], new RetainedBytes(part));
+    for (const [at, part] of parts.entries())
+      if (part) this.bands.set(group[at], Object.assign(new RetainedBytes(part), { volatile: true }));
     return alive && !gl.isContextLost();
   }
 

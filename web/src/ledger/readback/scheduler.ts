@@ -79,12 +79,14 @@ export class ReadbackScheduler {
   }
 
   private canRead(it: Target): boolean {
-    const { state } = contentOf(it);
+    const { state, head } = contentOf(it);
     if (state === 'lost' || state === 'pending' || !area(it)) return false;
     if (it instanceof Buffer) return true;
     // Reading depth takes a draw, and a deleted program would not survive being set aside for it.
     if (it.aspect !== 'colour' && this.state.bindings.program?.deleted) return false;
-    return this.capabilities.canRead(it, usageOf(it).drawn);
+    const { drawn } = usageOf(it);
+    const attachable = drawn || head?.command.kind === 'generateMipmap';
+    return attachable ? this.capabilities.canRead(it, drawn) : this.capabilities.canReadUpload(it);
   }
 
   /** The ledger's own draws would count in a query, and pausing transform feedback needs its program. */

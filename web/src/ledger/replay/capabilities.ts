@@ -81,7 +81,9 @@ export class Capabilities {
   /** The same for an upload, whose texture may never be attached: a level or a face can be only once all exist. */
   canReadUpload(subresource: Subresource): boolean {
     const texture = subresource.resource as Texture;
-    const attachable = texture.immutable || (!subresource.level && texture.target !== GL.TEXTURE_CUBE_MAP);
+    const faces = texture.target === GL.TEXTURE_CUBE_MAP ? texture.levels[0] : null;
+    const complete = !faces || faces.filter(({ width }) => width === subresource.width).length === 6;
+    const attachable = texture.immutable || (!subresource.level && complete);
     return attachable && subresource.aspect === 'colour' && this.canRead(subresource, false);
   }
 

@@ -56,6 +56,11 @@ export class MipCache implements Cache {
     return totalBytes(this.levels.flatMap(([, { bands }]) => bands));
   }
 
+  /** A band may have gone to disk while it was in flight. */
+  get usable(): boolean {
+    return this.levels.length > 0 && this.levels.every(([, { bands }]) => bands.every(({ value }) => value));
+  }
+
   intact(): boolean {
     return true;
   }

@@ -64,7 +64,7 @@ export function execute(replay: Replay, command: Exclude<Command, DrawCommand>):
       break;
     case 'generateMipmap':
       bindTexture(replay, command.texture, command.parameters);
-      if (!command.data?.levels.length) gl.generateMipmap(command.texture.target);
+      if (!command.data?.usable) gl.generateMipmap(command.texture.target);
       else for (const [level, pixels] of command.data.levels) writePixels(replay, level, pixels);
       break;
     case 'clear':

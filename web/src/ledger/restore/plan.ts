@@ -1,13 +1,15 @@
 import type { Capabilities } from '../replay/capabilities.ts';
+import { Buffer } from '../state/buffer.ts';
 import { Framebuffer } from '../state/framebuffer.ts';
 import { Program, type Shader } from '../state/program.ts';
 import type { Resource } from '../state/resource.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import { resolveContent } from '../tracking/context-loss.ts';
 import type { Frames } from '../tracking/frames.ts';
+import { zeroStepOf } from '../tracking/patches.ts';
 import type { TextureUpload } from '../tracking/pending-uploads.ts';
 import type { ReadbackQueue } from '../tracking/readback-queue.ts';
-import { contentOf, type Target } from '../tracking/records.ts';
+import { contentOf, type Target, usageOf } from '../tracking/records.ts';
 import { retainedBy, type Step, withNeeds } from '../tracking/step.ts';
 import { independentUploads } from './texture-uploads.ts';
 
@@ -39,7 +41,12 @@ export class Planner {
     const targets = state.targetsOf(resources);
     resolveContent(targets, frames.frame, queue);
     const roots = targets.map(contentOf).flatMap((it) => (it.state === 'pending' ? it.allocations : it.recipe));
-    const steps = withNeeds(roots).filter((step) => !sent.has(step));
+    // A buffer whose content is lost keeps its size.
+    for (const it of targets) if (it instanceof Buffer && it.size && !contentOf(it).head) roots.push(zeroStepOf(it));
+    // The allocation of a lost compressed level stays in its recipe, though its data is gone.
+    const steps = withNeeds(roots).filter(
+      (step) => !sent.has(step) && (step.command.kind !== 'uploadBytes' || step.command.data.intact()),
+    );
 
     const attached = new Set(resources.flatMap((it) => (it instanceof Framebuffer ? it.references() : [])));
     const uploads = independentUploads(steps).filter(({ texture }) => !attached.has(texture));
@@ -54,6 +61,16 @@ export class Planner {
       // Only linking shows whether a poorer context can run a program.
       idlePrograms: lazy && !this.capabilities.poorer ? this.idleProgramsAmong(resources) : [],
     };
+  }
+
+  /** Call at the loss. By the restore the app may have stopped drawing, and what it draws meanwhile can be recorded. */
+  rollBackContinuous(): void {
+    const { frames, queue } = this;
+    resolveContent(
+      queue.changed.keys().filter((it) => usageOf(it).continuousAt(frames.frame)),
+      frames.frame,
+      queue,
+    );
   }
 
   private isIdle({ texture, steps }: TextureUpload): boolean {

@@ -35,6 +35,7 @@ function refuseIfLost(gl: Gl): void {
 export class Restorer {
   /** What the last restore gave older content. */
   private rolledBack: WeakRef<Target>[] = [];
+  private reported = false;
 
   constructor(
     private readonly context: CurrentContext,
@@ -47,13 +48,16 @@ export class Restorer {
     private readonly gpuWrites: GpuWrites,
   ) {}
 
+  /** Once this has been asked, the next restore answers only for what it loses itself. */
   get rolledBackMs(): number {
+    this.reported = true;
     const targets = this.rolledBack.flatMap((ref) => ref.deref() ?? []);
     return Math.round(targets.reduce((most, it) => Math.max(most, contentOf(it).rolledBackMs), 0));
   }
 
   /** Lets go of every handle of the present context. */
   suspend(): void {
+    if (!this.context.suspended) this.noteLoss();
     this.context.gl = NO_CONTEXT;
     for (const resource of this.state.objects.list()) {
       this.pending.cancel(resource);
@@ -64,10 +68,6 @@ export class Restorer {
   /** Call it when suspended. */
   async restore(gl: Gl, signal: AbortSignal): Promise<void> {
     this.capabilities.enter(gl);
-    for (const ref of this.rolledBack.splice(0)) {
-      const target = ref.deref();
-      if (target) contentOf(target).rollbackReported();
-    }
     const replay = new Replay(gl, this.state);
     const pins: Pin[] = [];
     const sent = new Set<Step>();
@@ -114,9 +114,11 @@ export class Restorer {
     const { state, pending, lostContent } = this;
     lostContent.beginContext();
     for (const it of targets) if (it instanceof Buffer && contentOf(it).lostWith) this.gpuWrites.lostBuffers.add(it);
+    this.reported = false;
     this.rolledBack = targets.filter((it) => contentOf(it).rolledBackMs).map((it) => new WeakRef(it));
     this.context.gl = gl;
     pending.addPrograms(idlePrograms);
+    pending.addRenderbuffers(targets);
     const active = resources.filter((resource) => !resource.pending);
     const links = active.flatMap((resource) => (resource instanceof Program && resource.link) || []);
     const { drawingBufferColorSpace } = state.colourSpaces;
@@ -143,6 +145,14 @@ export class Restorer {
     const unlinked = links.find((link) => link.everLinked && !link.linked);
     if (unlinked) throw new RestoreError('poorer-context', `${unlinked.program.label} does not link on this context`);
     pending.addTextures(idleUploads);
+  }
+
+  private noteLoss(): void {
+    for (const ref of this.reported ? this.rolledBack.splice(0) : []) {
+      const target = ref.deref();
+      if (target) contentOf(target).rollbackReported();
+    }
+    this.planner.rollBackContinuous();
   }
 
   private refuseIfPoorer(subresources: Subresource[]): void {

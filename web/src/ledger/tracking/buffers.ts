@@ -2,9 +2,8 @@ import type { Buffer } from '../state/buffer.ts';
 import type { ByteWrites } from './byte-writes.ts';
 import type { CpuWrites } from './cpu-writes.ts';
 import type { GpuWrites, Recording } from './gpu-writes.ts';
-import { BUFFER_ENCODING, bytesIn } from './patches.ts';
+import { BUFFER_ENCODING, bytesIn, zeroStepOf } from './patches.ts';
 import { contentOf } from './records.ts';
-import { Step } from './step.ts';
 
 /** Follows what is written to buffers. */
 export class BufferWrites {
@@ -20,15 +19,8 @@ export class BufferWrites {
     buffer.size = size;
     buffer.usage = usage;
     if (!same || !data?.length) {
-      const step = new Step({ kind: 'bufferData', buffer, size, usage, data: null }, [], {
-        x: 0,
-        y: 0,
-        width: size,
-        height: 1,
-      });
-      step.encoding = BUFFER_ENCODING;
       this.cpuWrites.beginWhole(buffer);
-      this.cpuWrites.addWhole(buffer, step, 0);
+      this.cpuWrites.addWhole(buffer, zeroStepOf(buffer), 0);
     }
     if (data) this.write(buffer, 0, data);
   }

@@ -2,6 +2,7 @@
 import { budget } from '../memory/budget.ts';
 import { RetainedBytes } from '../memory/bytes.ts';
 import type { Capabilities } from '../replay/capabilities.ts';
+import { dataOf } from '../replay/commands.ts';
 import { Buffer } from '../state/buffer.ts';
 import { area, covers, type Rect } from '../webgl/rect.ts';
 import type { CpuWrites } from './cpu-writes.ts';
@@ -37,7 +38,7 @@ export class ByteWrites {
     const optional = size >= ALWAYS_KEPT_BYTES && !frames.outage && this.canReadBack(target);
     if (optional && head && size >= STREAM.bytes && usageOf(target).uploads.busyAt(frames.frame)) {
       const due = frames.now - head.at >= STREAM.keptEveryMs && (array || budget().room >= size);
-      if (!due && !head.provisional) {
+      if (!due && !head.provisional && dataOf(head.command).length) {
         cpuWrites.skipWhole(target);
         return;
       }
@@ -77,7 +78,7 @@ export class ByteWrites {
       const step = stepFor(target, rect, encoding, rows, head ? [head] : []);
       // This keeps each later patch from going through a chain that cannot be folded.
       if (long) step.encoding = 0;
-      cpuWrites.addPart(target, step, bytes, size);
+      cpuWrites.addPart(target, step, bytes, size, this.canReadBack(target));
     }
   }
 

@@ -138,7 +138,7 @@ export class Content {
     this.#state = 'recorded';
     this.#head = head;
     this.#streamed = false;
-    this.#rolledBackMs = ms;
+    this.#rolledBackMs += ms;
     this.#expiresAfter = expiresAfter;
   }
 

@@ -2,6 +2,7 @@
 import { isRepeatable } from '../replay/commands.ts';
 import { Renderbuffer, Subresource } from '../state/image-resource.ts';
 import { regenerateMipmaps } from './mipmaps.ts';
+import { zeroStepOf } from './patches.ts';
 import type { ReadbackQueue } from './readback-queue.ts';
 import { contentOf, loseContent, recipeOf, type Target, usageOf } from './records.ts';
 import { retainedBy, type Step, withNeeds } from './step.ts';
@@ -21,7 +22,14 @@ function rollBack(target: Target, frame: number, broken: ReadonlySet<Step>): boo
   const usage = usageOf(target);
   const [head, copy] = [content.head, content.lastCopy].map((step) => (step && !broken.has(step) ? step : null));
   const backTo = (step: Step | null, expiresAfter?: number): true => {
-    content.rolledBack(step, Math.max(1, usage.writes.at - (step?.at ?? usage.writes.since)), expiresAfter);
+    if (target instanceof Subresource && target.resource) target.resource.trackReads = true;
+    content.rolledBack(
+      step ?? (target instanceof Subresource ? null : zeroStepOf(target)),
+      Math.max(1, usage.writes.at - (step?.at ?? usage.writes.since)),
+      expiresAfter,
+    );
+    // A second rollback to this step counts only what has been drawn since the first.
+    if (step) step.at = usage.writes.at;
     return true;
   };
   if (content.streamed && head) return backTo(head);
@@ -48,8 +56,9 @@ export function resolveContent(targets: readonly Target[], frame: number, queue:
       }
     }
     // Putting a renderbuffer's content back takes a draw, and most are never used again without a clear.
-    const copied = content.head !== null && content.head === content.lastCopy;
-    if (copied && target instanceof Subresource && target.resource instanceof Renderbuffer) content.postponed();
+    const copy = content.head === content.lastCopy && content.head;
+    const inMemory = copy && !retainedBy([copy]).some((data) => data.evicted);
+    if (inMemory && target instanceof Subresource && target.resource instanceof Renderbuffer) content.postponed();
   }
 }
 

@@ -1,6 +1,5 @@
 // How a read-back enters a recipe.
 import type { RetainedBytes } from '../memory/bytes.ts';
-import { Snapshot } from '../memory/snapshots.ts';
 import type { Command, Pixels } from '../replay/commands.ts';
 import { directTarget } from '../replay/pixels.ts';
 import type { Buffer } from '../state/buffer.ts';
@@ -21,12 +20,11 @@ function expectCopy(target: Target, allocations: readonly Step[]): (command: Com
   const copy = behind?.rect ? behind : new Step({ kind: 'copyInFlight' }, behind ? [behind] : []);
   copy.shared = true;
   copy.provisional = false;
-  copy.logBytes = 0;
+  copy.logBytes = copy.patchBytes = 0;
   copy.at = usage.writes.at;
   content.recorded(copy);
   return (command, encoding) => {
-    const { data } = copy.command;
-    if (data instanceof Snapshot) data.discard();
+    copy.command.data?.copied?.();
     copy.becomeCopy(command, allocations, encoding);
     if (!usage.transient) content.copied(copy);
   };

@@ -9,7 +9,7 @@ import { STEP_BYTES, Step } from './step.ts';
 
 /** Partial uploads that cannot be folded, as a multiple of their target's size: when to read back, and when to give up. */
 const PATCHES = { readBack: 1, giveUp: 8 };
-const PATCH_LIMIT_MIN_BYTES = 2 ** 20;
+const PATCH_LIMIT_MIN_BYTES = { readable: 2 ** 20, unreadable: 16 * 2 ** 20 };
 /** What was written this lately will soon be written again. */
 const SHORT_LIVED_MS = 1000;
 
@@ -67,19 +67,21 @@ export class CpuWrites {
     this.queue.cancel(target);
   }
 
-  /** The step's first need is the last step of the target's recipe, if it has any need. `size` is that of the whole target. */
-  addPart(target: Target, patch: Step, bytes: number, size: number): void {
+  /** The patch's first need, if any, is the last step of the target's recipe. `size` is that of the whole target. */
+  addPart(target: Target, patch: Step, bytes: number, size: number, readable: boolean): void {
     const content = contentOf(target);
     const { head } = content;
-    const limit = Math.max(size * PATCHES.giveUp, PATCH_LIMIT_MIN_BYTES);
+    const limit = Math.max(size * PATCHES.giveUp, PATCH_LIMIT_MIN_BYTES[readable ? 'readable' : 'unreadable']);
     this.stamp(target, patch, bytes + STEP_BYTES + (head?.unclaimedBytes ?? 0));
-    patch.patchBytes = (head?.patchBytes ?? 0) + bytes + STEP_BYTES;
+    patch.ownBytes = bytes + STEP_BYTES;
+    patch.patchBytes = (head?.patchBytes ?? 0) + patch.ownBytes;
     patch.provisional ||= Boolean(head?.provisional);
     if (head && head.encoding !== patch.encoding) patch.encoding = 0;
-    const step = patch.patchBytes > limit ? compact(patch) : patch;
-    if (step !== patch && step.patchBytes > limit / 2) content.dirtied();
+    const overflows = patch.patchBytes > limit;
+    const step = overflows ? compact(patch) : patch;
+    if (overflows && step.patchBytes > limit * 0.75) content.dirtied();
     else content.patched(step);
-    if (step.provisional || patch.patchBytes > size * PATCHES.readBack) this.queue.add(target);
+    if (step.provisional || (readable && patch.patchBytes > size * PATCHES.readBack)) this.queue.add(target);
   }
 
   /** A partial upload to several layers at once. Such steps are not compacted, so each layer is read back. */

@@ -1,3 +1,4 @@
+import { budget } from '../memory/budget.ts';
 import type { Command } from '../replay/commands.ts';
 import { Buffer } from '../state/buffer.ts';
 import type { Subresource } from '../state/image-resource.ts';
@@ -135,6 +136,7 @@ export class GpuWrites {
     if (needs.some((need) => need.logBytes > LOG_MAX_BYTES)) return null;
     const step = new Step(command, needs);
     step.at = this.frames.now;
+    budget().allocated(STEP_BYTES);
     step.logBytes += STEP_BYTES + (command.kind === 'draw' ? command.inputs.uniforms.length * UNIFORM_BYTES : 0);
     for (const need of needs) {
       step.logBytes += need.unclaimedBytes;

@@ -67,11 +67,19 @@ export function commandFor(target: Target, rect: Rect, encoding: number, data: R
   return { kind: 'uploadBytes', texture, call, data, type, unpack: premultiply ? PREMULTIPLYING : TIGHT_PIXEL_STORE };
 }
 
+/** Gives a buffer its present size, and no data. */
+export function zeroStepOf(buffer: Buffer): Step {
+  const { size, usage } = buffer;
+  const step = new Step({ kind: 'bufferData', buffer, size, usage, data: null }, [], rectOf([0, 0, size, 1]));
+  step.encoding = BUFFER_ENCODING;
+  return step;
+}
+
 /** The partial uploads at the end of a recipe, oldest first, and the step under them. A patch needs that one first. */
 function chainOf(head: Step | null): { base: Step | undefined; patches: Step[] } {
   const patches: Step[] = [];
   let base = head ?? undefined;
-  for (; base?.patchBytes; base = base.needs[0]) patches.push(base);
+  for (; base?.ownBytes; base = base.needs[0]) patches.push(base);
   return { base, patches: patches.reverse() };
 }
 
@@ -110,14 +118,16 @@ export function fold(target: Target, head: Step | null, encoding: number): Step 
 /** The same chain, without the patches that a later one of the same rectangle hides. */
 export function compact(head: Step): Step {
   const { base, patches } = chainOf(head);
+  // An upload from a buffer must stay between the same two writes to that.
+  if (patches.some(({ command }) => command.kind === 'uploadFromBuffer')) return head;
   const keyOf = ({ rect }: Step): string => Object.values(rect as Rect).join();
   const last = new Map(patches.map((patch) => [keyOf(patch), patch]));
   let top = base;
-  for (const [index, patch] of patches.entries()) {
+  for (const patch of patches) {
     if (last.get(keyOf(patch)) !== patch) continue;
-    const others = patch.needs.slice(index || base ? 1 : 0);
-    const step = new Step(patch.command, top ? [top, ...others] : others, patch.rect);
-    step.patchBytes = (top?.patchBytes ?? 0) + patch.patchBytes - (patches[index - 1]?.patchBytes ?? 0);
+    const step = new Step(patch.command, top ? [top] : [], patch.rect);
+    step.ownBytes = patch.ownBytes;
+    step.patchBytes = (top?.patchBytes ?? 0) + patch.ownBytes;
     step.provisional = head.provisional;
     step.at = head.at;
     top = step;

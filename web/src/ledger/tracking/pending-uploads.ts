@@ -10,7 +10,7 @@ import type { Resource } from '../state/resource.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import { Texture } from '../state/texture.ts';
 import { GL, takeErrors } from '../webgl/gl.ts';
-import { contentOf, loseContent, runSteps } from './records.ts';
+import { contentOf, loseContent, runSteps, type Target } from './records.ts';
 import { retainedBy, type Step } from './step.ts';
 
 /** The steps of a texture that holds only uploads. Nothing else builds on them, so they can run at any time. */
@@ -38,6 +38,7 @@ export class PendingUploads {
   /** One has gone wrong, so the next restore leaves nothing out. */
   failed = false;
   private readonly textures = new WeakMap<Resource, { upload: TextureUpload; pin: Pin }>();
+  private readonly renderbuffers = new WeakMap<Subresource, Pin>();
   /** By the program itself, and by each of its shaders. */
   private readonly programs = new WeakMap<Resource, Program>();
 
@@ -54,6 +55,14 @@ export class PendingUploads {
         object.pending = true;
         this.programs.set(object, program);
       }
+    }
+  }
+
+  /** Keeps in memory the copies of the renderbuffers among `targets` that a restore has left out. */
+  addRenderbuffers(targets: readonly Target[]): void {
+    for (const target of targets) {
+      const { state, head } = contentOf(target);
+      if (state === 'pending') this.renderbuffers.set(target as Subresource, new Pin(retainedBy([head as Step])));
     }
   }
 
@@ -82,7 +91,7 @@ export class PendingUploads {
   cancel(resource: Resource): void {
     this.cancelTexture(resource);
     resource.pending = false;
-    if (resource instanceof ImageResource) for (const it of resource.subresources) contentOf(it).resumed();
+    if (resource instanceof ImageResource) for (const it of resource.subresources) this.resume(it);
   }
 
   flush(resource: Resource): void {
@@ -93,9 +102,9 @@ export class PendingUploads {
   }
 
   flushRenderbuffer(subresource: Subresource): void {
-    const content = contentOf(subresource);
-    content.resumed();
-    withSavedState(this.context.gl, this.state, (replay) => runSteps(replay, [content.head as Step]));
+    const steps = [contentOf(subresource).head as Step];
+    withSavedState(this.context.gl, this.state, (replay) => runSteps(replay, steps));
+    this.resume(subresource);
   }
 
   /** Gives a flushed program its uniform values. It must be in use, since there is no other way to set them. */
@@ -111,6 +120,12 @@ export class PendingUploads {
         this.fail(`${link.program.label} did not link again`);
       }
     });
+  }
+
+  private resume(subresource: Subresource): void {
+    contentOf(subresource).resumed();
+    this.renderbuffers.get(subresource)?.release();
+    this.renderbuffers.delete(subresource);
   }
 
   private flushProgram(program: Program): void {

@@ -11,7 +11,7 @@ import { type ImageResource, Subresource } from '../state/image-resource.ts';
 import type { Tracked } from '../state/resource.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import { Content } from './content.ts';
-import { type Step, walk } from './step.ts';
+import { STEP_BYTES, type Step, walk } from './step.ts';
 import { Usage } from './usage.ts';
 
 /** What has content. */
@@ -41,20 +41,22 @@ export function recipeOf(tracked: Tracked): readonly Step[] {
   return contentOf(tracked).recipe;
 }
 
-/** Adds to a step's needs those that it lacks. The levels of a texture share most of theirs. */
-export function addNeeds(needs: Step[], steps: readonly Step[]): void {
-  for (const step of steps) if (needs.lastIndexOf(step) < 0) needs.push(step);
+/** The levels of a texture share most of their steps, so looking this far back finds nearly all that stand twice. */
+const RECENT_NEEDS = 8;
+
+function addNeed(needs: Step[], step: Step): void {
+  if (!needs.includes(step, -RECENT_NEEDS)) needs.push(step);
 }
 
 export function addRecipe(needs: Step[], tracked: Tracked): void {
   const { allocations, head } = contentOf(tracked);
-  addNeeds(needs, allocations);
-  if (head && needs.lastIndexOf(head) < 0) needs.push(head);
+  for (const step of allocations) addNeed(needs, step);
+  if (head) addNeed(needs, head);
 }
 
 /** A level can be drawn into only when the others exist too. */
 export function allocationsOf(resource: ImageResource | null, needs: Step[] = []): Step[] {
-  for (const it of resource?.subresources ?? []) addNeeds(needs, contentOf(it).allocations);
+  for (const it of resource?.subresources ?? []) for (const step of contentOf(it).allocations) addNeed(needs, step);
   return needs;
 }
 
@@ -79,13 +81,16 @@ export function retainedIn(state: ShadowState): Iterable<Retained | null> {
 
 /** Gives a null for each step, so that the caller can pause among those that have no data. */
 function* dataBehind(roots: Step[]): Generator<Retained | null> {
+  let draws = 0;
   for (const { command } of walk(roots)) {
+    if (command.kind === 'draw') draws++;
     yield null;
     for (const data of dataOf(command)) {
       yield data;
       if (data.source) yield data.source;
     }
   }
+  yield { bytes: draws * STEP_BYTES, intact: () => true };
 }
 
 /** Notes that content went with a context. Draws that sample it are followed from now on. */

@@ -30,7 +30,8 @@ export class Step {
   logBytes = 0;
   /** Data that will soon be replaced, and that the first log to depend on it will then keep alive. */
   unclaimedBytes = 0;
-  /** For a partial upload: what it and those before it take, back to the last step of another kind. */
+  /** Set for a partial upload: what it takes, and what it and those before it since the last whole step take. */
+  ownBytes = 0;
   patchBytes = 0;
 
   constructor(command: Command, needs: readonly Step[] = [], rect?: Rect) {
@@ -48,7 +49,7 @@ export class Step {
     this.command = command;
     this.needs = allocations;
     this.encoding = encoding;
-    this.patchBytes = 0;
+    this.ownBytes = 0;
   }
 }
 

@@ -1,12 +1,13 @@
 import { RetainedBytes } from '../memory/bytes.ts';
-import { retainImage, sizeOf } from '../memory/image-sources.ts';
+import { dimensionsOf, retainImage } from '../memory/image-sources.ts';
 import type { Capabilities } from '../replay/capabilities.ts';
 import type { Command } from '../replay/commands.ts';
+import type { CurrentContext } from '../state/context.ts';
 import type { Subresource } from '../state/image-resource.ts';
 import { type PixelStore, TIGHT_PIXEL_STORE } from '../state/pixel-store.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import type { Texture } from '../state/texture.ts';
-import { bytesOf, type Call, GL } from '../webgl/gl.ts';
+import { bytesOf, type Call, GL, type Gl } from '../webgl/gl.ts';
 import { area, covers, type Rect } from '../webgl/rect.ts';
 import type { ByteWrites } from './byte-writes.ts';
 import type { CpuWrites } from './cpu-writes.ts';
@@ -40,9 +41,15 @@ function bitmapOptions(unpack: PixelStore): ImageBitmapOptions {
   };
 }
 
+// A function of its own, so that it does not keep the app's source alive.
+function lossCheck(context: CurrentContext, gl: Gl): () => boolean {
+  return () => context.gl !== gl || gl.isContextLost() !== false;
+}
+
 /** Adds what the app uploads to the recipes of its textures. */
 export class Uploads {
   constructor(
+    private readonly context: CurrentContext,
     private readonly state: ShadowState,
     private readonly frames: Frames,
     private readonly capabilities: Capabilities,
@@ -90,10 +97,16 @@ export class Uploads {
     const whole = covers(rect, first);
     frames.begin();
     if (whole) for (const it of subresources) cpuWrites.beginWhole(it);
-    const [width, height] = sizeOf(image);
-    const source = { image, width, height, options: bitmapOptions(unpack), inOutage: frames.outage };
-    const recurring = whole && usageOf(first).recurringAt(frames.frame);
-    const data = retainImage(source, recurring, subresources.length === 1 && this.capabilities.canReadUpload(first));
+    const [width, height] = dimensionsOf(image);
+    const { gl } = this.context;
+    const data = retainImage({
+      ...{ image, width, height },
+      options: bitmapOptions(unpack),
+      unreadable: !this.capabilities.canReadUpload(first),
+      recurring: whole && subresources.length === 1 && usageOf(first).recurringAt(frames.frame),
+      inOutage: frames.outage,
+      contextLost: lossCheck(this.context, gl),
+    });
     this.add(to, {
       command: data ? { kind: 'uploadImage', texture, call, data, unpack, spaces } : UNKNOWN.command,
       needs: [],
@@ -122,7 +135,7 @@ export class Uploads {
     const recordable = subresources.filter((it) => cpuWrites.beginPart(it));
     const step = stepOn(recordable.flatMap((it) => recipeOf(it).slice(-1)));
     for (const it of recordable) {
-      if (step.rect) cpuWrites.addPart(it, step, area(rect) * 4, area(it) * 4);
+      if (step.rect) cpuWrites.addPart(it, step, area(rect) * 4, area(it) * 4, this.capabilities.canReadUpload(it));
       else cpuWrites.addToLayer(it, step);
     }
   }
