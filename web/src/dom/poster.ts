@@ -6,6 +6,9 @@ export interface Poster {
   stored?: string;
 }
 
+/** A worker's garbage is collected only after tens of megabytes, and its Blobs lie in the browser's process. */
+const JOBS_PER_WORKER = 16;
+
 const users = new Set<object>();
 const jobs = new Map<number, (result?: EncodedPoster) => void>();
 let worker: Worker | undefined;
@@ -54,10 +57,12 @@ function encode(job: PosterJob): Promise<EncodedPoster | undefined> {
 function startWorker(): Worker {
   const url = URL.createObjectURL(new Blob([POSTER_WORKER], { type: 'text/javascript' }));
   const started = new Worker(url);
+  let answered = 0;
   URL.revokeObjectURL(url);
   started.onmessage = ({ data }: MessageEvent<EncodedPoster>): void => {
     jobs.get(data.id)?.(data);
     jobs.delete(data.id);
+    if (++answered >= JOBS_PER_WORKER && !jobs.size) stopWorker();
   };
   started.onerror = (): void => {
     console.warn('SceneRevive: no posters. The page\'s Content-Security-Policy must allow "worker-src blob:".');
