@@ -136,8 +136,7 @@ class Budget {
         [...holders.keys()].filter((data) => holders.get(data) === emptied),
         0,
       );
-    const target = this.#limit * LOW_WATER;
-    const failure = this.#counted > target && (await this.#evict([...holders.keys()], target));
+    const failure = await this.#evict([...holders.keys()], this.#limit * LOW_WATER);
     if (failure) await this.#giveUp(holders, failure);
     if (!this.#onDisk.size && !failure) {
       void this.#disk.close();
@@ -166,39 +165,49 @@ class Budget {
 
   /** Evicts from `all` until the count is down to `target`. Says why, if the disk does not take it. */
   async #evict(all: Retained[], target: number): Promise<string | undefined> {
+    const evictable = all.filter((data): data is Evictable => isEvictable(data) && data.evictable && data.length > 0);
+    const files = evictable.filter(({ isFile }) => isFile);
+    const failure = totalBytes(files) > WRITE.bytes ? await this.#moveToDisk(files, -Infinity) : undefined;
     for (const cache of all.filter(isCache)) {
-      if (this.#counted <= target) return undefined;
+      if (this.#counted <= target) break;
       this.#counted -= cache.bytes;
       cache.clear();
     }
-    const newestFirst = all
-      .filter((data): data is Evictable => isEvictable(data) && data.evictable && data.length > 0)
-      .sort((a, b) => b.usedAt - a.usedAt);
+    return failure ?? this.#moveToDisk(evictable, target);
+  }
+
+  async #moveToDisk(all: Evictable[], target: number): Promise<string | undefined> {
+    const newestFirst = all.filter(({ evictable }) => evictable).sort((a, b) => b.usedAt - a.usedAt);
     let failure = newestFirst.length && this.#counted > target ? await this.#disk.open() : undefined;
     while (!failure && newestFirst.length && this.#counted > target) {
       const batch: Evictable[] = [];
-      let bytes = 0;
-      while (bytes < Math.min(WRITE.bytes, this.#counted - target) && batch.length < WRITE.items) {
-        const data = newestFirst.pop();
-        if (!data) break;
-        if (data.evictable && batch.push(data)) bytes += data.length;
+      for (
+        let bytes = 0;
+        newestFirst.length && bytes < Math.min(WRITE.bytes, this.#counted - target) && batch.length < WRITE.items;
+      ) {
+        batch.push(newestFirst.pop() as Evictable);
+        bytes += batch[batch.length - 1].length;
       }
       failure = await this.#write(batch);
-      if (!failure) this.#counted -= bytes;
     }
     return failure;
   }
 
-  async #write(batch: Evictable[]): Promise<string | undefined> {
+  async #write(candidates: Evictable[]): Promise<string | undefined> {
     const disk = this.#disk;
-    const written = disk.write(batch.map(({ value }) => value as Uint8Array | Blob)).then((answer) => {
-      for (const [index, data] of batch.entries()) {
+    const arrays = await Promise.all(candidates.map((data) => data.toArray()));
+    const batch = candidates.flatMap((data, index) =>
+      data.evictable && arrays[index] ? { data, array: arrays[index] } : [],
+    );
+    const written = disk.write(batch.map(({ array }) => array)).then((answer) => {
+      for (const [index, { data }] of batch.entries()) {
         if (answer.error) data.writeFailed(answer.values?.[index]);
         else this.#onDisk.add(data);
+        if (!answer.error) this.#counted -= data.length;
       }
       return answer;
     });
-    for (const [index, data] of batch.entries())
+    for (const [index, { data }] of batch.entries())
       data.movingTo(written.then(({ error, extents }) => (error ? null : { disk, extent: extents[index] })));
     return (await written).error;
   }

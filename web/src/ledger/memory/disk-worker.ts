@@ -11,14 +11,14 @@ export interface Extent {
 }
 
 export type DiskRequest =
-  | { kind: 'write'; extents: Extent[]; values: (Uint8Array | Blob)[] }
+  | { kind: 'write'; extents: Extent[]; values: Uint8Array<ArrayBuffer>[] }
   | { kind: 'read'; extent: Extent }
   | { kind: 'close' };
 
 /** A write that fails sends its values back. */
 export interface DiskAnswer {
   error?: string;
-  values?: (Uint8Array | Blob)[];
+  values?: Uint8Array<ArrayBuffer>[];
 }
 
 // Text, not a function's source: an app's compiler may rewrite a function to call helpers that a worker lacks.
@@ -27,7 +27,7 @@ export interface DiskAnswer {
 // A buffer that is sent to a closed port is freed at once. The collector would first let 100 MB of them gather.
 export const DISK_WORKER = `
 let folder, name, file, key;
-const buffersOf = (values) => values.flatMap(({ buffer }) => buffer ?? []);
+const buffersOf = (values) => values.map(({ buffer }) => buffer);
 const free = (buffers) => {
   const { port1, port2 } = new MessageChannel();
   port2.close();
@@ -53,8 +53,7 @@ const kinds = {
     if (!file) await open(2);
     for (const [index, value] of values.entries()) {
       await eachBlock(extents[index], async (cipher, start, end, place) => {
-        const plain = value.buffer ? value.subarray(start, end) : await value.slice(start, end).arrayBuffer();
-        const block = await crypto.subtle.encrypt(cipher, key, plain);
+        const block = await crypto.subtle.encrypt(cipher, key, value.subarray(start, end));
         if (file.write(new Uint8Array(block), place) !== block.byteLength) throw new Error('the disk is full');
         free([block]);
       });

@@ -46,9 +46,9 @@ export class Disk {
   }
 
   /** Takes the arrays' buffers away. On an error the answer has the values, and nothing is stored. */
-  async write(values: (Uint8Array | Blob)[]): Promise<DiskAnswer & { extents: Extent[] }> {
-    const extents = values.map((value) => this.#allocate('size' in value ? value.size : value.length));
-    const buffers = values.flatMap((value) => ('size' in value ? [] : (value.buffer as ArrayBuffer)));
+  async write(values: Uint8Array<ArrayBuffer>[]): Promise<DiskAnswer & { extents: Extent[] }> {
+    const extents = values.map((value) => this.#allocate(value.length));
+    const buffers = values.map(({ buffer }) => buffer);
     const answer = await this.#ask({ kind: 'write', extents, values }, buffers);
     if (answer.error) for (const extent of extents) this.free(extent);
     return { ...answer, extents };
@@ -56,7 +56,7 @@ export class Disk {
 
   /** Null if the file is gone or damaged. */
   async read(extent: Extent): Promise<Uint8Array<ArrayBuffer> | null> {
-    return ((await this.#ask({ kind: 'read', extent })).values?.[0] as Uint8Array<ArrayBuffer>) ?? null;
+    return (await this.#ask({ kind: 'read', extent })).values?.[0] ?? null;
   }
 
   free({ at, length }: Extent): void {

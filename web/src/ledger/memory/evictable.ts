@@ -44,26 +44,39 @@ export abstract class Evictable<Value extends Uint8Array | Blob = Uint8Array | B
     return !this.#dropped;
   }
 
+  /** An encoded file, which a restore must decode in any case, and so gains nothing from being in memory. */
+  get isFile(): boolean {
+    return this.value instanceof Blob;
+  }
+
+  /** Null for a file of the user's that has since been moved. */
+  async toArray(): Promise<Uint8Array<ArrayBuffer> | null> {
+    const { value } = this;
+    if (!(value instanceof Blob)) return value as Uint8Array<ArrayBuffer> | null;
+    const buffer = await value.arrayBuffer().catch(() => null);
+    return buffer && new Uint8Array(buffer);
+  }
+
   /** Call once its value has been handed to the disk. */
   movingTo(place: DiskPlace): void {
     this.value = null;
     this.#onDisk = place;
   }
 
-  writeFailed(value: Value | undefined): void {
+  writeFailed(bytes: Uint8Array<ArrayBuffer> | undefined): void {
     this.#onDisk = null;
-    this.value = value ?? null;
-    this.#dropped = !value;
+    this.value = bytes ? this.wrap(bytes) : null;
+    this.#dropped = !bytes;
   }
 
   /** For a page with no disk. What has no origin is lost. */
   async giveUp(): Promise<void> {
-    const { value, origin } = this;
-    const bytes = origin && (value instanceof Blob ? await readAll(value) : value);
+    const bytes = this.origin && (await this.toArray());
     if (!this.evictable) return;
-    if (bytes) origin.note(bytes as Uint8Array);
-    this.#atOrigin = Boolean(bytes);
-    this.#dropped = !bytes;
+    // The app may have written to it meanwhile, which takes its origin away.
+    if (bytes) this.origin?.note(bytes);
+    this.#atOrigin = Boolean(bytes && this.origin);
+    this.#dropped = !this.#atOrigin;
     this.value = null;
   }
 
@@ -98,12 +111,4 @@ export abstract class Evictable<Value extends Uint8Array | Blob = Uint8Array | B
   protected soleCopy(): Value | null {
     return this.#onDisk || this.#atOrigin ? null : this.value;
   }
-}
-
-/** Null for a file of the user's that has since been moved. */
-function readAll(blob: Blob): Promise<Uint8Array | null> {
-  return blob.arrayBuffer().then(
-    (buffer) => new Uint8Array(buffer),
-    () => null,
-  );
 }

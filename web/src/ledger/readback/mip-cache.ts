@@ -54,6 +54,8 @@ export async function cacheMipLevels(
   signal: AbortSignal,
 ): Promise<void> {
   slowMipmaps ??= await mipmapsAreSlow(gl, state, signal);
+  // A review makes room by moving files to disk. A chain of levels is a third of its base.
+  if (slowMipmaps && !budget().admitsCache(totalSizeOf(texture.levels[0] ?? []) / 3)) await budget().review();
   const step = queue.mipmapped.get(texture);
   if (signal.aborted || slowMipmaps === null || step?.command.kind !== 'generateMipmap') return;
   const { command } = step;
