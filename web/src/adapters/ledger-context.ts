@@ -1,6 +1,6 @@
 import type { Cause } from '../generated/wire.ts';
 import type { LossListener, WebGLContextManager } from '../gpu/webgl-context-manager.ts';
-import type { Ledger } from '../ledger/index.ts';
+import { type Account, budget, type Ledger } from '../ledger/index.ts';
 import type { Epoch } from '../recovery/epoch.ts';
 import { causeOf, RecoveryError } from '../recovery/recovery-error.ts';
 import type { AdapterHost, TrimHooks } from '../view/adapter.ts';
@@ -25,6 +25,13 @@ export class LedgerContext implements TrimHooks {
   readonly #options: LedgerContextOptions;
   readonly #loop = new LoopDetector();
   readonly #unadopt: () => void;
+  /** The view holds a captured frame or a decoded poster, each of the canvas's size. */
+  readonly #poster: Account = {
+    retained: () => {
+      const { width, height } = this.ledger.gl.canvas;
+      return [{ bytes: width * height * 4, intact: () => true }];
+    },
+  };
   /** Some content is gone for want of disk, or would have to come from the network. */
   #uncovered = false;
 
@@ -35,6 +42,7 @@ export class LedgerContext implements TrimHooks {
     this.#options = options;
     const { inPlace, handlesLoss } = options;
     manager.listener = { inPlace, handlesLoss, contextLost: () => host.contextLost('context-lost') };
+    budget().open(this.#poster);
     this.#unadopt = ledger.adopt({
       drawn: () => this.#frameDrawn(),
       needsRestore: (why) => host.reportError(new RecoveryError('ledger-doubt', why, { keepScene: true })),
@@ -94,6 +102,7 @@ export class LedgerContext implements TrimHooks {
   detach(): void {
     this.manager.listener = undefined;
     this.#unadopt();
+    budget().close(this.#poster);
   }
 
   dispose(): void {

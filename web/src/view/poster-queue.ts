@@ -1,5 +1,4 @@
 import { makePoster, type Poster, releasePosters } from '../dom/poster.ts';
-import { type Account, budget } from '../ledger/index.ts';
 
 interface PosterSource {
   canvas(): HTMLCanvasElement;
@@ -23,16 +22,12 @@ export class PosterQueue {
   #waiting: CapturedFrame | undefined;
   #encoding: CapturedFrame | undefined;
   #disposed = false;
-  /** A waiting frame or a decoded poster, each of the canvas's size. The page's budget counts one. */
-  readonly #held = { bytes: 0, intact: (): boolean => true };
-  readonly #account: Account = { retained: () => [this.#held] };
   capturedAt = 0;
   encodedAt = Number.NEGATIVE_INFINITY;
 
   constructor(source: PosterSource, onEncoded: OnEncoded) {
     this.#source = source;
     this.#onEncoded = onEncoded;
-    budget().open(this.#account);
   }
 
   get encoding(): boolean {
@@ -51,11 +46,7 @@ export class PosterQueue {
   capture(urgent: boolean): void {
     const replacesUrgent = this.#waiting?.urgent ?? false;
     this.dropWaiting();
-    const canvas = this.#source.canvas();
-    const bytes = canvas.width * canvas.height * 4;
-    if (bytes > this.#held.bytes) budget().allocated(bytes - this.#held.bytes);
-    this.#held.bytes = bytes;
-    const bitmap = createImageBitmap(canvas).catch(() => undefined);
+    const bitmap = createImageBitmap(this.#source.canvas()).catch(() => undefined);
     this.#waiting = { bitmap, urgent: urgent || replacesUrgent };
     this.capturedAt = performance.now();
     if (urgent) this.encode();
@@ -80,7 +71,6 @@ export class PosterQueue {
     this.#disposed = true;
     this.dropWaiting();
     releasePosters(this);
-    budget().close(this.#account);
   }
 
   async #finish(frame: CapturedFrame, fingerprint: string): Promise<void> {

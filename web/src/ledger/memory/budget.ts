@@ -92,6 +92,7 @@ class Budget {
   /** The budget holds an account weakly. */
   open(account: Account): void {
     this.#accounts.set(account, true);
+    this.allocated(totalBytes(account.retained()));
   }
 
   close(account: Account): void {
