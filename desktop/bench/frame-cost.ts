@@ -1,83 +1,80 @@
-import { launchBrowser } from '../src/browser.ts';
-import { Entrant, interleaved } from './arena.ts';
-import type { ContestantName } from './contestants.ts';
+import type { BrowserContext } from 'playwright-core';
+import { within } from '../src/wait.ts';
+import { BenchPage, inNewBrowser } from './browser.ts';
+import { type ContestantName, costContestants, PLAIN } from './contestants.ts';
+import type { Options } from './options.ts';
 import type { Job } from './pages/job.ts';
+import { cpuClock } from './probes/cpu.ts';
 import { prepareScene } from './scenes.ts';
 import type { Site } from './site.ts';
 import { median } from './statistics.ts';
+import { interleaved, type Trial } from './trials.ts';
 
 export interface FrameCost {
-  objects: number;
-  contestant: ContestantName;
-  /** Main-thread CPU time of a frame, one value for each sitting. */
-  frameMs: number[];
-  /** The same against the plain page of that sitting. For plain three.js it is a second page, and shows the noise. */
-  ratios: number[];
+  /** Main-thread CPU time of a frame. */
+  frameMs: number;
+  /** Against the plain page in the same browser. For the plain contestant it is a second page, and shows the noise. */
+  ratio: number;
 }
 
-const PLAIN = 'handler';
-const ENTRANTS: ContestantName[] = [PLAIN, 'revive', 'attach'];
 const LOADS = [
   { objects: 126, burstFrames: 30 },
   { objects: 2000, burstFrames: 10 },
 ];
-/** Two loads of one page differ by several percent for as long as they live, so many loads count for more than many bursts. */
-const SITTINGS_A_ROUND = 3;
 const WARM_UP_BURSTS = 4;
 const BURSTS = 6;
+const BURST_LIMIT_MS = 30_000;
 /** Small, so that a software renderer does not starve the main thread of a core. */
 const SIZE = { width: 96, height: 72 };
 
-/** All that the page's main thread does while the camera moves: the engine, the ledger, the runtime and its timers. */
-export async function measureFrameCost(site: Site, rounds: number): Promise<FrameCost[]> {
-  const costs: FrameCost[] = [];
+/**
+ * All that the page's main thread does while the camera moves: the engine, the ledger, the runtime and its timers.
+ * Two loads of one page differ by several percent for as long as they live, so each round is a new browser.
+ */
+export async function measureFrameCost(site: Site, options: Options): Promise<Trial<FrameCost>[]> {
+  const names = costContestants(options.contestants);
+  const urls = await Promise.all([PLAIN as ContestantName, ...names].map((name) => site.page(name)));
+  const trials: Trial<FrameCost>[] = [];
   for (const { objects, burstFrames } of LOADS) {
     const { job } = await prepareScene(`boxes${objects}`, site);
-    const field = ENTRANTS.map((contestant): FrameCost => ({ objects, contestant, frameMs: [], ratios: [] }));
-    for (let sitting = 0; sitting < rounds * SITTINGS_A_ROUND; sitting++) {
-      const [plain, ...others] = await sit(site, { ...job, ...SIZE }, burstFrames);
-      for (const [place, bursts] of others.entries()) {
-        field[place].frameMs.push(median(bursts));
+    for (let round = 0; round < options.rounds; round++) {
+      const [plain, ...others] = await inNewBrowser({ driver: options.drivers[0] }, (context) =>
+        timeBursts(context, urls, { ...job, ...SIZE }, burstFrames),
+      );
+      for (const [index, bursts] of others.entries()) {
         // Bursts that ran next to each other are compared, which cancels slow drifts of the machine.
-        field[place].ratios.push(median(bursts.map((ms, burst) => ms / plain[burst])));
+        const measured = { frameMs: median(bursts), ratio: median(bursts.map((ms, burst) => ms / plain[burst])) };
+        trials.push({ condition: `${objects} objects`, contestant: names[index], measured });
+        console.error(`${objects} objects, ${names[index]}: ${measured.ratio.toFixed(2)}x`);
       }
     }
-    costs.push(...field);
   }
-  return costs;
+  return trials;
 }
 
-/** A new browser, in which the plain page and each entrant take turns. Gives the time of a frame in each burst. */
-async function sit(site: Site, job: Job, burstFrames: number): Promise<number[][]> {
-  const browser = await launchBrowser();
-  try {
-    const lanes = [];
-    for (const name of [PLAIN, ...ENTRANTS] as const) {
-      lanes.push({
-        burst: await burstTimer(await Entrant.open(browser, site, name, job), burstFrames),
-        times: [] as number[],
-      });
-    }
-    for (const { burst } of interleaved(lanes, WARM_UP_BURSTS)) await burst();
-    for (const { burst, times } of interleaved(lanes, BURSTS)) times.push(await burst());
-    return lanes.map(({ times }) => times);
-  } finally {
-    await browser.close();
+/** The pages take turns. Gives, for each page, the time of a frame in each of its bursts. */
+async function timeBursts(context: BrowserContext, urls: string[], job: Job, frames: number): Promise<number[][]> {
+  const pages = [];
+  for (const url of urls) {
+    pages.push({ burst: await burstTimer(await BenchPage.open(context, url, job), frames), times: [] as number[] });
   }
+  for (const { burst } of interleaved(pages, WARM_UP_BURSTS)) await burst();
+  for (const { burst, times } of interleaved(pages, BURSTS)) times.push(await burst());
+  return pages.map(({ times }) => times);
 }
 
-async function burstTimer(entrant: Entrant, frames: number): Promise<() => Promise<number>> {
-  await entrant.ask('the page to rest', () => bench.rest());
-  const session = await entrant.page.context().newCDPSession(entrant.page);
-  // CPU time, not wall time: waiting for the GPU or for a core is no cost of the page's code.
-  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
-  const busySeconds = async (): Promise<number> => {
-    const { metrics } = await session.send('Performance.getMetrics');
-    return metrics.find(({ name }) => name === 'TaskDuration')?.value ?? Number.NaN;
-  };
+async function burstTimer(tab: BenchPage, frames: number): Promise<() => Promise<number>> {
+  await tab.ask('the page to rest', () => bench.rest());
+  const cpuMs = await cpuClock(tab.page);
   return async () => {
-    const start = await busySeconds();
-    await entrant.page.evaluate((count) => bench.spin(count), frames);
-    return (((await busySeconds()) - start) * 1000) / frames;
+    // A tab behind an idle one gets next to no animation frames.
+    await tab.page.bringToFront();
+    const start = await cpuMs();
+    await within(
+      'a burst of frames',
+      tab.page.evaluate((count) => bench.spin(count), frames),
+      BURST_LIMIT_MS,
+    );
+    return ((await cpuMs()) - start) / frames;
   };
 }

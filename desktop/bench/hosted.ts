@@ -8,6 +8,7 @@ import { Host } from '../src/host/host.ts';
 import { difference, isBlank, SAME_PICTURE } from '../src/pictures.ts';
 import { builtViewer } from '../src/rawfiles.ts';
 import { until } from '../src/wait.ts';
+import type { Options } from './options.ts';
 import { SCENE_SIZE } from './scenes.ts';
 
 export interface Activity {
@@ -22,7 +23,7 @@ export interface HostedTrial {
   posterMs: number | null;
   /** From SIGKILL to READY. */
   reloadMs: number;
-  exact: boolean;
+  samePicture: boolean;
   /** In `REST_MS` at rest. */
   atRest: Activity;
 }
@@ -45,7 +46,7 @@ const COUNT_ACTIVITY = `
   };
   globalThis[Symbol.for('scenerevive.inspector')] = { register: (view) => (globalThis.benchView = view) };`;
 
-export async function measureHosted(rounds: number): Promise<HostedTrial[]> {
+export async function measureHosted({ rounds, drivers: [driver] }: Options): Promise<HostedTrial[]> {
   const viewer = await builtViewer('release');
   const filesDir = await mkdtemp(join(tmpdir(), 'scenerevive-bench-'));
   const trials: HostedTrial[] = [];
@@ -54,6 +55,7 @@ export async function measureHosted(rounds: number): Promise<HostedTrial[]> {
       const host = await Host.start({
         rawfileDir: dirname(viewer),
         filesDir,
+        driver,
         size: SCENE_SIZE,
         startScripts: [COUNT_ACTIVITY],
       });
@@ -81,12 +83,12 @@ async function runTrial(host: Host, src: string): Promise<HostedTrial> {
     const killedAt = performance.now();
     const [readyAt] = await Promise.all([nextReady(component), host.engine.killRenderProcess()]);
     await component.page.tab.evaluate("for (const image of document.images) image.style.opacity = '0'");
-    const exact = !isBlank(before) && difference(before, await component.page.tab.screenshot()) <= SAME_PICTURE;
+    const samePicture = !isBlank(before) && difference(before, await component.page.tab.screenshot()) <= SAME_PICTURE;
     return {
       coldLoadMs,
       posterMs: posterAt === undefined ? null : posterAt - killedAt,
       reloadMs: readyAt - killedAt,
-      exact,
+      samePicture,
       atRest,
     };
   } finally {

@@ -5,22 +5,28 @@ import { drawChart } from './chart.ts';
 import { timeDrills } from './drill-time.ts';
 import { measureFrameCost } from './frame-cost.ts';
 import { measureHosted } from './hosted.ts';
+import { measureJank } from './jank.ts';
 import { describeMachine } from './machine.ts';
 import { type Options, parseOptions, USAGE } from './options.ts';
-import { raceRecoveries } from './recovery.ts';
+import { measureRecoveries } from './recovery.ts';
 import { formatReport } from './report.ts';
 import type { Results } from './results.ts';
 import { Site } from './site.ts';
+import { soakWorkloads } from './soak.ts';
+import { measureWorkloads } from './workloads.ts';
 
 async function run(options: Options): Promise<void> {
-  const { suites, rounds, out } = options;
+  const { suites, out } = options;
   await mkdir(out, { recursive: true });
-  const results: Results = { machine: await describeMachine() };
-  const site = await Site.start();
+  const results: Results = { machine: await describeMachine(options.drivers) };
+  const site = await Site.start(options.baseline);
   try {
-    if (suites.includes('recovery')) results.recovery = await raceRecoveries(site, options);
-    if (suites.includes('frames')) results.frames = await measureFrameCost(site, rounds);
-    if (suites.includes('hosted')) results.hosted = await measureHosted(rounds);
+    if (suites.includes('recovery')) results.recovery = await measureRecoveries(site, options);
+    if (suites.includes('jank')) results.jank = await measureJank(site, options);
+    if (suites.includes('frames')) results.frames = await measureFrameCost(site, options);
+    if (suites.includes('workloads')) results.workloads = await measureWorkloads(site, options);
+    if (suites.includes('soak')) results.soak = await soakWorkloads(site, options);
+    if (suites.includes('hosted')) results.hosted = await measureHosted(options);
     if (suites.includes('drill')) results.drills = await timeDrills(site);
     if (suites.includes('size')) results.bundles = await measureBundles();
   } finally {

@@ -1,33 +1,50 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { type Driver, driverOf } from '../src/browser-command.ts';
 import { fromUser } from '../src/paths.ts';
-import { CONTESTANTS, type ContestantName } from './contestants.ts';
+import { CONTESTANTS, type ContestantName, contestant } from './contestants.ts';
+import { WORKLOADS, type WorkloadName } from './pages/workloads/kinds.ts';
 
-const SUITES = ['recovery', 'frames', 'hosted', 'drill', 'size'] as const;
-const ALL_CONTESTANTS = Object.keys(CONTESTANTS) as ContestantName[];
+export const DRIVERS: Record<Driver, string> = { mesa: 'Mesa', swiftshader: 'SwiftShader', gpu: 'the GPU' };
+
+const SUITES = ['recovery', 'jank', 'frames', 'workloads', 'soak', 'hosted', 'drill', 'size'] as const;
+const ALL_DRIVERS = Object.keys(DRIVERS) as Driver[];
+const ALL_WORKLOADS = Object.keys(WORKLOADS) as WorkloadName[];
+const ALL_CONTESTANTS = (Object.keys(CONTESTANTS) as ContestantName[]).filter(
+  (name) => contestant(name).role !== 'baseline',
+);
 const ROUNDS_MAX = 100;
 
-const QUICK = { suites: 'recovery,size', scenes: 'room,room+env', contestants: 'revive,handler,playcanvas,babylon' };
+const QUICK = { suites: 'recovery,size', scenes: 'room,room+env', contestants: 'revive,attach,watch,fresh' };
 const FULL = {
   suites: SUITES.join(),
-  scenes: 'small,small+env,room,room+env,room+near,room10,room10+env,room10+near',
+  scenes: 'room,room+env,room+near,small,small+env,room10,room10+env,room10+near',
   contestants: ALL_CONTESTANTS.join(),
 };
 
-export const USAGE = `npm run bench -- [--full] [--suites a,b] [--scenes a,b] [--contestants a,b] [--rounds N] [--out DIR]
-  --full         every suite, built-in scene and contestant
-  --suites       ${SUITES.join(', ')} (default: ${QUICK.suites})
-  --scenes       small, room, room10, boxesN or a glTF file; add +env for an environment map,
-                 or to a room +near, for a close-up once all of it has been uploaded (default: ${QUICK.scenes})
-  --contestants  ${ALL_CONTESTANTS.join(', ')} (default: ${QUICK.contestants})
-  --rounds       trials of each (default: 3)
-  --out          where results.md, results.json, recovery.svg and the pictures go (default: out/bench)
-SCENEREVIVE_GPU=1 draws on the machine's GPU in place of SwiftShader.`;
+export const USAGE = `npm run bench -- [options]
+  --full             every suite, built-in scene and contestant
+  --suites a,b       ${SUITES.join(', ')} (default: ${QUICK.suites})
+  --drivers a,b      ${ALL_DRIVERS.join(', ')}; recovery runs on each, and the other suites on the first
+                     (default: mesa, or what SCENEREVIVE_GPU says)
+  --scenes a,b       small, room, room10, boxesN or a glTF file; add +env for an environment map, or to a room +near,
+                     for a close-up once all of it has been uploaded; jank takes the first (default: ${QUICK.scenes})
+  --contestants a,b  ${ALL_CONTESTANTS.join(', ')}
+                     (default: ${QUICK.contestants})
+  --workloads a,b    ${ALL_WORKLOADS.join(', ')} (default: all)
+  --baseline DIR     another checkout: its revive, attach and watch run beside this one's
+  --rounds N         trials of each (default: 3)
+  --out DIR          where results.md, results.json, recovery.svg and the pictures go (default: out/bench)`;
 
 export interface Options {
   help: boolean;
   suites: (typeof SUITES)[number][];
+  drivers: Driver[];
   scenes: string[];
   contestants: ContestantName[];
+  workloads: WorkloadName[];
+  baseline?: string;
   rounds: number;
   out: string;
 }
@@ -35,22 +52,40 @@ export interface Options {
 export function parseOptions(args: string[]): Options {
   const text = { type: 'string' } as const;
   const flag = { type: 'boolean', default: false } as const;
+  const lists = { suites: text, drivers: text, scenes: text, contestants: text, workloads: text };
   const { values } = parseArgs({
     args,
-    options: { help: flag, full: flag, suites: text, scenes: text, contestants: text, rounds: text, out: text },
+    options: { help: flag, full: flag, ...lists, baseline: text, rounds: text, out: text },
   });
-  const chosen = { ...(values.full ? FULL : QUICK), rounds: '3', out: 'out/bench', ...values };
+  const chosen = {
+    ...(values.full ? FULL : QUICK),
+    drivers: process.env.SCENEREVIVE_GPU ? driverOf({}) : 'mesa',
+    workloads: ALL_WORKLOADS.join(),
+    rounds: '3',
+    out: 'out/bench',
+    ...values,
+  };
   const rounds = Number(chosen.rounds);
   if (!Number.isInteger(rounds) || rounds < 1 || rounds > ROUNDS_MAX)
     throw new Error(`--rounds must be 1 to ${ROUNDS_MAX}`);
+  const baseline = values.baseline && fromUser(values.baseline);
+  if (baseline && !existsSync(join(baseline, 'web/src'))) throw new Error(`--baseline: ${baseline} has no web/src`);
+  const contestants = pick('contestant', chosen.contestants, ALL_CONTESTANTS);
   return {
     help: values.help,
     suites: pick('suite', chosen.suites, SUITES),
+    drivers: pick('driver', chosen.drivers, ALL_DRIVERS),
     scenes: chosen.scenes.split(','),
-    contestants: pick('contestant', chosen.contestants, ALL_CONTESTANTS),
+    contestants: baseline ? contestants.flatMap(withBaseline) : contestants,
+    workloads: pick('workload', chosen.workloads, ALL_WORKLOADS),
+    baseline,
     rounds,
     out: fromUser(chosen.out),
   };
+}
+
+function withBaseline(name: ContestantName): ContestantName[] {
+  return contestant(name).role === 'ours' ? [name, `${name}-baseline` as ContestantName] : [name];
 }
 
 function pick<Name extends string>(what: string, list: string, known: readonly Name[]): Name[] {

@@ -1,98 +1,112 @@
-import { contestant } from './contestants.ts';
+import { contestant, PLAIN } from './contestants.ts';
+import { CRASH, type Jank } from './jank.ts';
+import type { Recovery } from './recovery.ts';
 import type { Results } from './results.ts';
-import { fastestPeer, type Standing, standings } from './standings.ts';
-import { median, withSpread } from './statistics.ts';
+import { type Comparison, compare, type Series } from './series.ts';
+import { withSpread } from './statistics.ts';
 import { judge } from './targets.ts';
+import type { WorkloadCost } from './workloads.ts';
 
-/** Markdown that also lines up in a terminal. */
-function table(title: string, header: string[], rows: string[][]): string {
-  const cells = [header, ...rows].map((row) => row.map((cell) => cell.replaceAll('|', '\\|')));
-  const widths = header.map((_, column) => Math.max(...cells.map((row) => row[column].length)));
-  const line = (row: string[]): string => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`;
-  return [
-    `## ${title}`,
-    '',
-    line(cells[0]),
-    line(widths.map((width) => '-'.repeat(width))),
-    ...cells.slice(1).map(line),
-  ].join('\n');
+/** Markdown as docs/performance.md has it. No rows give no table. */
+function table(header: string[], rows: string[][]): string[] {
+  const line = (row: string[]): string => `| ${row.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  return rows.length > 0 ? [[line(header), `${'|---'.repeat(header.length)}|`, ...rows.map(line)].join('\n')] : [];
 }
 
-function recoveryTable(scene: string, field: Standing[]): string {
-  const peer = fastestPeer(field);
-  const rows = field.map((standing) => {
-    const { label } = contestant(standing.name);
-    const comparable = peer && !standing.flaw;
-    return [
-      label,
-      withSpread(standing.samples('recoveryMs')),
-      comparable ? `${(peer.median('recoveryMs') / standing.median('recoveryMs')).toFixed(2)}x` : '',
-      standing.flaw ?? 'same',
-      withSpread(standing.samples('firstFrameMs')),
-      withSpread(standing.samples('memoryBytes').map((bytes) => bytes / 1e6)),
-    ];
-  });
-  return table(
-    `After a GPU crash: ${scene}`,
-    ['Contestant', 'Back in, ms', 'Sooner', 'Picture', 'First frame, ms', 'Memory, MB'],
-    rows,
-  );
+/** A row for each condition, and a column for each contestant that has something to show. */
+function byCondition<Measured extends object>(
+  title: string,
+  comparisons: Comparison<Measured>[],
+  cell: (series: Series<Measured>, comparison: Comparison<Measured>) => string,
+): string[] {
+  const names = [
+    ...new Set(
+      comparisons
+        .flatMap((it) => it.series.filter((series) => series.flaw || cell(series, it)))
+        .map(({ name }) => name),
+    ),
+  ];
+  const rows = comparisons.map((comparison) => [
+    comparison.condition,
+    ...names
+      .map((name) => comparison.find(name))
+      .map((series) => (series ? (series.flaw ?? cell(series, comparison)) : '')),
+  ]);
+  return names.length > 0 ? table([title, ...names.map((name) => contestant(name).label)], rows) : [];
 }
 
-function phaseTable(scenes: Map<string, Standing[]>): string[] {
-  const rows = [...scenes].flatMap(([scene, field]) =>
-    field
-      .filter((standing) => standing.samples('contextMs').length > 0)
-      .map((standing) => {
-        const frameMs = standing.measured.map((it) => it.recoveryMs - (it.contextMs ?? 0) - (it.uploadMs ?? 0));
-        const phases = [standing.samples('contextMs'), standing.samples('uploadMs'), frameMs];
-        return [scene, standing.name, ...phases.map((samples) => median(samples).toFixed(0))];
-      }),
-  );
-  return rows.length > 0
-    ? [table('Where the time goes, ms', ['Scene', 'Contestant', 'Context', 'Upload', 'Frame'], rows)]
-    : [];
+function signed(value: number): string {
+  return Math.round(value) < 0 ? value.toFixed(0) : `+${Math.abs(value).toFixed(0)}`;
+}
+
+/** "Context + upload + frame", for the contestants that say when each begins. */
+function phases(series: Series<Recovery>): string {
+  const [context, upload] = [series.median('contextMs'), series.median('uploadMs')];
+  if (Number.isNaN(context)) return '';
+  return [context, upload, series.median('recoveryMs') - context - upload].map((ms) => ms.toFixed(0)).join(' + ');
+}
+
+function loadCost(series: Series<Recovery>): string {
+  return `${series.median('firstFrameMs').toFixed(0)} ms, ${series.median('heldMb').toFixed(0)} MB`;
+}
+
+function blanks(series: Series<Jank>): string {
+  return `${withSpread(series.samples('blankFrames'))}, for ${series.median('blankMs').toFixed(0)} ms`;
+}
+
+/** The plain page's own figures, and for the others how far they lie from those. */
+function workloadCost(series: Series<WorkloadCost>, comparison: Comparison<WorkloadCost>): string {
+  const task = `task ${series.median('longestTaskMs').toFixed(0)} ms`;
+  if (series.name === PLAIN) return `${series.median('frameMs').toFixed(2)} ms; ${task}`;
+  const [held, peak] = (['heldMb', 'peakMb'] as const).map((it) => signed(series.median(it) - comparison.plain(it)));
+  return `${(series.median('frameMs') / comparison.plain('frameMs')).toFixed(2)}x; ${held} MB, peak ${peak}; ${task}`;
 }
 
 export function formatReport(results: Results): string {
-  const { machine, recovery = [], frames, hosted, drills, bundles } = results;
+  const { machine, jank = [], frames = [], workloads = [], hosted = [], drills = [], bundles = {} } = results;
+  const recoveries = compare(results.recovery ?? []);
+  // The trace ends before the fault, so the trials of both faults are samples of one figure.
+  const beforeFault = compare(jank.map((trial) => ({ ...trial, condition: 'From the first frame to rest' })));
+  const hostedRows = [
+    ['A cold load to READY', withSpread(hosted.map((trial) => trial.coldLoadMs))],
+    ['SIGKILL to the poster', withSpread(hosted.flatMap((trial) => trial.posterMs ?? [])) || 'no poster'],
+    ['SIGKILL to READY', withSpread(hosted.map((trial) => trial.reloadMs))],
+  ];
   const sections = [
     machine,
-    'Each figure is a median, with the least and the most in brackets. "Sooner" is against the fastest peer.',
+    ...table(
+      ['What', 'Target', 'Result', 'Verdict'],
+      judge(results).map(({ what, target, result, met }) => [what, target, result, met ? 'met' : '**missed**']),
+    ),
+    ...byCondition('Back after a GPU crash, ms', recoveries, (series) => withSpread(series.samples('recoveryMs'))),
+    ...byCondition('Context + upload + frame, ms', recoveries, phases),
+    ...byCondition('First frame, and memory at rest', recoveries, loadCost),
+    ...byCondition('Blank frames after', compare(jank), blanks),
+    ...byCondition('No frame at all, ms', compare(jank.filter(({ condition }) => condition === CRASH)), (series) =>
+      withSpread(series.samples('noFrameMs')),
+    ),
+    ...byCondition('Longest task, ms', beforeFault, (series) => withSpread(series.samples('longestTaskMs'))),
+    ...byCondition(
+      'Main-thread time of a frame',
+      compare(frames),
+      (series) => `${series.median('frameMs').toFixed(2)} ms; ${withSpread(series.samples('ratio'), 2)}`,
+    ),
+    ...byCondition('Time of a frame; extra memory; longest task', compare(workloads), workloadCost),
+    ...table(
+      ['Minute', 'Memory, MB', 'Disk, MB', 'Frames of the slowest page'],
+      (results.soak ?? []).map(({ heldMb, diskMb, frames }, at) =>
+        [at + 1, heldMb, diskMb, frames].map((it) => it.toFixed(0)),
+      ),
+    ),
+    ...table(['The demo viewer in the desktop host', 'ms'], hosted.length > 0 ? hostedRows : []),
+    ...table(
+      ['The drill, start to report', 'Rounds', 'Seconds'],
+      drills.map(({ scene, rounds, seconds }) => [scene, `${rounds}`, seconds.toFixed(1)]),
+    ),
+    ...table(
+      ['Minified and gzipped', 'KB'],
+      Object.entries(bundles).map(([entry, bytes]) => [`scenerevive/${entry}`, (bytes / 1000).toFixed(1)]),
+    ),
   ];
-  const scenes = standings(recovery);
-  sections.push(...[...scenes].map(([scene, field]) => recoveryTable(scene, field)), ...phaseTable(scenes));
-  if (frames) {
-    const rows = frames.map((cost) => [
-      String(cost.objects),
-      contestant(cost.contestant).label,
-      withSpread(cost.frameMs, 2),
-      withSpread(cost.ratios, 3),
-    ]);
-    sections.push(table('Main-thread time of a frame', ['Objects', 'Contestant', 'ms', 'Against plain'], rows));
-  }
-  if (hosted) {
-    const rows = [
-      ['Cold load to READY', withSpread(hosted.map((trial) => trial.coldLoadMs))],
-      ['SIGKILL to the poster', withSpread(hosted.flatMap((trial) => trial.posterMs ?? [])) || 'no poster'],
-      ['SIGKILL to READY', withSpread(hosted.map((trial) => trial.reloadMs))],
-    ];
-    sections.push(table('The demo viewer in the desktop host', ['What', 'ms'], rows));
-  }
-  if (drills) {
-    const rows = drills.map(({ scene, rounds, seconds }) => [scene, `${rounds}`, seconds.toFixed(1)]);
-    sections.push(table('The drill, start to report', ['Scene', 'Rounds', 'Seconds'], rows));
-  }
-  if (bundles) {
-    const rows = Object.entries(bundles).map(([entry, bytes]) => [`scenerevive/${entry}`, (bytes / 1000).toFixed(1)]);
-    sections.push(table('Size, minified and gzipped', ['Entry', 'KB'], rows));
-  }
-  const verdicts = judge(results).map(({ what, target, result, met }) => [
-    what,
-    target,
-    result,
-    met ? 'met' : 'MISSED',
-  ]);
-  if (verdicts.length > 0) sections.push(table('Targets', ['What', 'Target', 'Result', 'Verdict'], verdicts));
   return `${sections.join('\n\n')}\n`;
 }

@@ -6,6 +6,7 @@ import { basename, dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import sirv from 'sirv';
 import { inPackage } from '../src/paths.ts';
+import { type ContestantName, contestant } from './contestants.ts';
 
 /** Serves the contestants' pages and the models, on this machine only. */
 export class Site {
@@ -19,13 +20,17 @@ export class Site {
     else response.writeHead(404).end();
   });
 
-  private constructor(private readonly scratch: string) {
+  private constructor(
+    private readonly scratch: string,
+    private readonly baseline?: string,
+  ) {
     this.folders = [scratch];
   }
 
-  static async start(): Promise<Site> {
+  /** `baseline` is the checkout whose runtime the baseline contestants run. */
+  static async start(baseline?: string): Promise<Site> {
     await mkdir(inPackage('.cache'), { recursive: true });
-    const site = new Site(await mkdtemp(inPackage('.cache', 'bench-')));
+    const site = new Site(await mkdtemp(inPackage('.cache', 'bench-')), baseline);
     await once(site.server.listen(0, '127.0.0.1'), 'listening');
     return site;
   }
@@ -43,10 +48,13 @@ export class Site {
     return file;
   }
 
-  /** The URL of a page that runs one module of `pages/`, bundled as for production. */
-  page(name: string): Promise<string> {
-    const url = this.pages.get(name) ?? this.bundle(name);
-    this.pages.set(name, url);
+  /** The URL of a contestant's page, bundled as for production. `folder` is under `pages/`. */
+  page(name: ContestantName, folder = ''): Promise<string> {
+    const { page, role } = contestant(name);
+    const stem = folder + name;
+    const checkout = role === 'baseline' ? this.baseline : undefined;
+    const url = this.pages.get(stem) ?? this.bundle(stem, join(folder, page), checkout ?? inPackage());
+    this.pages.set(stem, url);
     return url;
   }
 
@@ -55,9 +63,12 @@ export class Site {
     await rm(this.scratch, { recursive: true, force: true });
   }
 
-  private async bundle(name: string): Promise<string> {
+  private async bundle(name: string, module: string, checkout: string): Promise<string> {
     await build({
-      entryPoints: [inPackage('desktop/bench/pages', `${name}.ts`)],
+      entryPoints: [inPackage('desktop/bench/pages', `${module}.ts`)],
+      absWorkingDir: inPackage(),
+      // An alias is resolved from here, so another checkout's runtime brings no second three.js.
+      alias: { scenerevive: join(checkout, 'web/src'), three: 'three' },
       outfile: join(this.scratch, `${name}.js`),
       bundle: true,
       minifySyntax: true,

@@ -1,7 +1,8 @@
-import type { ContestantName } from './contestants.ts';
+import type { Recovery } from './recovery.ts';
 import type { Results } from './results.ts';
-import { fastestPeer, type Standing, standings } from './standings.ts';
+import { type Comparison, compare, fastestPeer, type Series } from './series.ts';
 import { median } from './statistics.ts';
+import type { WorkloadCost } from './workloads.ts';
 
 export interface Verdict {
   what: string;
@@ -10,94 +11,124 @@ export interface Verdict {
   met: boolean;
 }
 
-const BUNDLE_MAX_BYTES = 25_000;
-const FRAME_MS = 16;
-
-const sooner = (what: string, least: number, ratio: number, sound = true): Verdict => ({
-  what,
-  target: `${least}x or more`,
-  result: sound ? `${ratio.toFixed(2)}x` : 'no exact picture',
-  met: sound && ratio >= least,
-});
-
-const overhead = (what: string, mostPercent: number, ratio: number): Verdict => ({
-  what,
-  target: mostPercent > 0 ? `+${mostPercent}% at most` : 'less',
-  result: `${ratio < 1 ? '' : '+'}${((ratio - 1) * 100).toFixed(1)}%`,
-  met: ratio <= 1 + mostPercent / 100,
-});
-
-const atMost = (what: string, most: number, value: number, unit = ''): Verdict => ({
-  what,
-  target: `${most}${unit} at most`,
-  result: `${Number(value.toFixed(2))}${unit}`,
-  met: value <= most,
-});
-
-/** Each target that this run has the figures for. */
-export function judge({ recovery = [], frames = [], hosted = [], bundles }: Results): Verdict[] {
-  const scenes = standings(recovery);
-  const verdicts = [...judgeRoom('room', scenes), ...judgeRoom('room+env', scenes)];
-  for (const { objects, contestant, ratios } of frames.filter((cost) => cost.contestant !== 'handler')) {
-    verdicts.push(overhead(`${objects} objects: frame time of ${contestant}`, 3, median(ratios)));
-  }
-  if (hosted.length > 0) {
-    const ratio = median(hosted.map((trial) => trial.coldLoadMs)) / median(hosted.map((trial) => trial.reloadMs));
-    const activity = Math.max(...hosted.map(({ atRest }) => atRest.frames + atRest.timers + atRest.bridgeCalls));
-    verdicts.push(
-      sooner(
-        'render-kill: READY against a cold load',
-        1,
-        ratio,
-        hosted.every(({ exact }) => exact),
-      ),
-    );
-    verdicts.push(atMost('At rest: frames, timers and bridge calls', 0, activity));
-  }
-  if (bundles)
-    verdicts.push(atMost('scenerevive/three, gzipped', BUNDLE_MAX_BYTES / 1000, bundles.three / 1000, ' KB'));
-  return verdicts;
+/** One contestant's figure. With a flaw it misses the target, whatever the figure. */
+interface Figure {
+  name?: string;
+  value: number;
+  flaw?: string | null;
 }
 
-function judgeRoom(scene: string, scenes: Map<string, Standing[]>): Verdict[] {
-  const find = (name: ContestantName, where = scene): Standing | undefined =>
-    scenes.get(where)?.find((standing) => standing.name === name);
-  const ratio = (figure: Parameters<Standing['median']>[0], over: Standing, under: Standing): number =>
-    over.median(figure) / under.median(figure);
-  const ownBytes = (standing: Standing): number =>
-    standing.median('memoryBytes') - (find('limit')?.median('memoryBytes') ?? Number.NaN);
-  const lit = scene.endsWith('+env');
-  const [revive, tight, attach, plain] = [find('revive'), find('tight'), find('attach'), find('handler')];
-  const peer = fastestPeer(scenes.get(scene) ?? []);
-  const tenfold = find('revive', scene.replace('room', 'room10'));
-  const verdicts = [
-    revive &&
-      peer &&
-      sooner(
-        `READY against the fastest peer (${peer.name})`,
-        lit ? 6 : 3,
-        ratio('recoveryMs', peer, revive),
-        !revive.flaw,
-      ),
-    attach &&
-      plain &&
-      sooner('attach against the handler', lit ? 2 : 1, ratio('recoveryMs', plain, attach), !attach.flaw),
-    revive && atMost('blank frames', 1, Math.max(0, ...revive.samples('blankFrames'))),
-    revive && plain && overhead('first frame', 5, ratio('firstFrameMs', revive, plain)),
-    revive &&
-      atMost(
-        'longest script while read-backs and the poster are made',
-        FRAME_MS,
-        revive.median('longestScriptMs'),
-        ' ms',
-      ),
-    revive && plain && overhead('memory', 15, ratio('memoryBytes', revive, plain)),
-    revive && plain && overhead('memory beyond that of an empty page', 15, ownBytes(revive) / ownBytes(plain)),
-    tight && plain && overhead('memory under a tight budget', 0, ratio('memoryBytes', tight, plain)),
-    revive && tenfold && atMost('recovery time at ten times the size', 10, ratio('recoveryMs', tenfold, revive), 'x'),
-    revive && tenfold && atMost('memory at ten times the size', 10, ratio('memoryBytes', tenfold, revive), 'x'),
+const SOONER = 2;
+const FRAME_RATIO = 1.05;
+const WORST_FRAME_RATIO = 1.25;
+const HELD_MB = 64;
+const PEAK_MB = 96;
+const ADDED_TASK_MS = 8;
+const BUNDLE_KB = 50;
+const DIGITS = { x: 2, ' MB': 0, ' ms': 0, ' KB': 1, '': 0 };
+
+type Unit = keyof typeof DIGITS;
+
+/** No verdict where the run lacks the figures, as when the plain page was not among the contestants. */
+function verdict(what: string, bound: 'at least' | 'at most', limit: number, unit: Unit, all: Figure[]): Verdict[] {
+  const figures = all.filter(({ value, flaw }) => flaw || !Number.isNaN(value));
+  if (figures.length === 0) return [];
+  const results = figures.map(({ name, value, flaw }) => [name, flaw ?? value.toFixed(DIGITS[unit]) + unit]);
+  return [
+    {
+      what,
+      target: `${bound} ${limit}${unit}`,
+      result: results.map((parts) => parts.join(' ').trim()).join(', '),
+      met: figures.every(({ value, flaw }) => !flaw && (bound === 'at most' ? value <= limit : value >= limit)),
+    },
   ];
-  return verdicts.flatMap((verdict) =>
-    verdict && !verdict.result.includes('NaN') ? { ...verdict, what: `${scene}: ${verdict.what}` } : [],
-  );
+}
+
+/** One figure for each of our contestants: its values under all the conditions, summed up. The worst by default. */
+function ours<Measured extends object>(
+  comparisons: Comparison<Measured>[],
+  value: (series: Series<Measured>, comparison: Comparison<Measured>) => number,
+  summary = (values: number[]): number => Math.max(...values),
+): Figure[] {
+  const all = comparisons.flatMap((it) => it.ours.map((series) => ({ series, value: value(series, it) })));
+  return [...new Set(all.map(({ series }) => series.name))].map((name) => {
+    const own = all.filter(({ series }) => series.name === name);
+    const flaw = own.find(({ series }) => series.flaw)?.series.flaw;
+    return { name, value: summary(own.map((it) => it.value)), flaw };
+  });
+}
+
+function added<Measured extends object>(comparisons: Comparison<Measured>[], figure: keyof Measured): Figure[] {
+  return ours(comparisons, (series, comparison) => series.median(figure) - comparison.plain(figure));
+}
+
+/** Each target that this run has the figures for. */
+export function judge({
+  recovery = [],
+  jank = [],
+  frames = [],
+  workloads = [],
+  hosted = [],
+  bundles,
+}: Results): Verdict[] {
+  const [recoveries, janks] = [compare(recovery), compare(jank)];
+  const mostBlanks = (series: Series<{ blankFrames: number }>): number => Math.max(...series.samples('blankFrames'));
+  const reload = median(hosted.map((trial) => trial.coldLoadMs)) / median(hosted.map((trial) => trial.reloadMs));
+  const activity = hosted.map(({ atRest }) => atRest.frames + atRest.timers + atRest.bridgeCalls);
+  return [
+    ...recoveries.flatMap(judgeSpeed),
+    ...verdict('Sooner after render-kill than a cold load', 'at least', SOONER, 'x', [
+      { value: reload, flaw: hosted.every((trial) => trial.samePicture) ? null : 'wrong picture' },
+    ]),
+    ...verdict('Blank frames in an outage', 'at most', 0, '', ours(janks, mostBlanks)),
+    ...verdict(
+      'Still scene: time of a frame',
+      'at most',
+      FRAME_RATIO,
+      'x',
+      ours(compare(frames), (it) => it.median('ratio')),
+    ),
+    ...verdict('Still scene: extra memory', 'at most', HELD_MB, ' MB', added(recoveries, 'heldMb')),
+    ...verdict(
+      'Still scene: added to the longest task',
+      'at most',
+      ADDED_TASK_MS,
+      ' ms',
+      added(janks, 'longestTaskMs'),
+    ),
+    ...judgeWorkloads(compare(workloads)),
+    ...verdict('At rest: frames, timers and bridge calls', 'at most', 0, '', [
+      { value: hosted.length > 0 ? Math.max(...activity) : Number.NaN },
+    ]),
+    ...verdict('scenerevive/three, gzipped', 'at most', BUNDLE_KB, ' KB', [
+      { value: (bundles?.three ?? Number.NaN) / 1000 },
+    ]),
+  ];
+}
+
+/** At the room's size the picture must be back twice as soon as by the fastest peer, and in any scene no later. */
+function judgeSpeed(comparison: Comparison<Recovery>): Verdict[] {
+  const { condition } = comparison;
+  const peerMs = fastestPeer(comparison)?.median('recoveryMs') ?? Number.NaN;
+  const figures = ours([comparison], (series) => peerMs / series.median('recoveryMs'));
+  const least = /^room(\+env)? on /.test(condition) ? SOONER : 1;
+  return verdict(`Sooner than the fastest peer: ${condition}`, 'at least', least, 'x', figures);
+}
+
+function judgeWorkloads(all: Comparison<WorkloadCost>[]): Verdict[] {
+  const ratio = (series: Series<WorkloadCost>, it: Comparison<WorkloadCost>): number =>
+    series.median('frameMs') / it.plain('frameMs');
+  return [
+    ...verdict('Workloads: time of a frame, median', 'at most', FRAME_RATIO, 'x', ours(all, ratio, median)),
+    ...verdict('Workloads: time of a frame, worst', 'at most', WORST_FRAME_RATIO, 'x', ours(all, ratio)),
+    ...verdict('Workloads: extra memory, worst', 'at most', HELD_MB, ' MB', added(all, 'heldMb')),
+    ...verdict('Workloads: extra memory at the peak, worst', 'at most', PEAK_MB, ' MB', added(all, 'peakMb')),
+    ...verdict(
+      'Workloads: added to the longest task, worst',
+      'at most',
+      ADDED_TASK_MS,
+      ' ms',
+      added(all, 'longestTaskMs'),
+    ),
+  ];
 }

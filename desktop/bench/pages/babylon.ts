@@ -10,7 +10,7 @@ import { HDRCubeTexture } from '@babylonjs/core/Materials/Textures/hdrCubeTextur
 import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { GetEnvironmentBRDFTexture } from '@babylonjs/core/Misc/brdfTextureTools.js';
 import { Scene } from '@babylonjs/core/scene.js';
-import { addCanvas, enter, frameDrawn } from './stopwatch.ts';
+import { addCanvas, frameDrawn, setControls } from './stopwatch.ts';
 
 /** As three.js's and PlayCanvas's are here. Babylon's default of 4096 samples is meant for offline use. */
 const FILTER_SAMPLES = 256;
@@ -71,6 +71,6 @@ engine.onContextRestoredObservable.add(() => {
   if (job.hdr) renewBrdfTable();
   void bake().then(redraw);
 });
-enter({ redraw });
+setControls({ redraw });
 await Promise.all([AppendSceneAsync(job.model, scene, { pluginOptions: { gltf: { animationStartMode: 0 } } }), bake()]);
 redraw();

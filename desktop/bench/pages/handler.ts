@@ -1,4 +1,4 @@
-// three.js with a careful hand-written handler: it keeps the scene, and bakes again what only the GPU held.
+// three.js with its usual handler: it waits for the same canvas, and bakes again what only the GPU held.
 import { ownApp } from './three-scene.ts';
 
 const { renderer, bake, draw } = await ownApp();

@@ -9,7 +9,7 @@ import {
   type Texture,
   Vec3,
 } from 'playcanvas';
-import { addCanvas, enter, frameDrawn } from './stopwatch.ts';
+import { addCanvas, frameDrawn, setControls } from './stopwatch.ts';
 
 const canvas = addCanvas();
 const app = new Application(canvas, { graphicsDeviceOptions: { antialias: true } });
@@ -69,7 +69,7 @@ app.on('postrender', () => {
 const skybox = app.scene.layers.getLayerByName('Skybox');
 if (skybox) skybox.enabled = false;
 app.autoRender = false;
-enter({ redraw });
+setControls({ redraw });
 bake();
 redraw();
 app.start();

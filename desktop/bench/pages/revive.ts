@@ -1,15 +1,14 @@
 import { revive } from 'scenerevive/three';
-import { container, enter, frameDrawn } from './stopwatch.ts';
+import { container, frameDrawn, setControls } from './stopwatch.ts';
 import { contextOf, createRenderer, loadApp } from './three-scene.ts';
 
 const view = revive({
   container,
   frameloop: 'demand',
-  budgetBytes: job.budgetBytes,
   createRenderer: ({ canvas }) => createRenderer(canvas),
   async build({ renderer, assets }) {
     const { scene, camera, turn } = await loadApp(renderer, (loader) => assets.gltf(loader, job.model));
-    enter({
+    setControls({
       step() {
         turn();
         view.invalidate();

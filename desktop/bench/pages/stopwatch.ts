@@ -1,14 +1,13 @@
 // Times every contestant the same way, and from outside: by the browser's lost event and by the canvas's pixels.
 import pixelmatch from 'pixelmatch';
 import { INSPECTOR, type InspectedView } from '../../../web/src/view/inspection.ts';
-import type { Outage } from './job.ts';
+import { FIRST_FRAME_MARK, type Outage } from './job.ts';
 
 /** How long an engine may go on drawing before its picture counts as wrong. */
 const SECOND_CHANCE_MS = 8000;
 const REST_MS = 700;
-const FRAME_MS = 1000 / 60;
 
-export interface Contestant {
+export interface Controls {
   /** Draws a frame soon, and then calls `frameDrawn`. */
   redraw?(): void;
   /** Asks for one frame, with the camera turned a little further. */
@@ -29,12 +28,10 @@ const outage = deferred<Outage>();
 const reachedAt = new Map<string, number>();
 const views: InspectedView[] = [];
 let viewListener: ((view: InspectedView) => void) | undefined;
-let contestant: Contestant | undefined;
+let controls: Controls | undefined;
 let reference: Uint8Array | undefined;
 let lostAt: number | undefined;
 let firstTryAt: number | undefined;
-let blankFrames = 0;
-let posterSeen = false;
 let done = false;
 
 export const container = document.getElementById('view') as HTMLElement;
@@ -47,8 +44,8 @@ export function addCanvas(): HTMLCanvasElement {
   return canvas;
 }
 
-export function enter(entrant: Contestant): void {
-  contestant = entrant;
+export function setControls(given: Controls): void {
+  controls = given;
 }
 
 /** Hears each SceneRevive view of the page, earlier and later ones alike. */
@@ -65,18 +62,7 @@ function register(view: InspectedView): void {
 
 /** For a loss that raises no DOM event. */
 export function contextLost(): void {
-  if (lostAt !== undefined) return;
-  lostAt = performance.now();
-  requestAnimationFrame(function countBlank() {
-    const posterShown = [...document.images].some(
-      (image) => image.naturalWidth > 0 && image.checkVisibility({ checkOpacity: true, checkVisibilityCSS: true }),
-    );
-    if (done) return;
-    posterSeen = posterShown;
-    if (posterShown) return;
-    blankFrames++;
-    requestAnimationFrame(countBlank);
-  });
+  lostAt ??= performance.now();
 }
 
 /** Call in the task that drew. Reading the canvas's own framebuffer waits until the GPU has finished. */
@@ -94,21 +80,20 @@ export function frameFinished(pixels: Uint8Array): void {
   const now = performance.now();
   if (!reference || lostAt === undefined) {
     reference = pixels;
+    performance.mark(FIRST_FRAME_MARK);
     firstFrame.resolve(now);
     return;
   }
   firstTryAt ??= now;
   const changed = pixelmatch(reference, pixels, undefined, job.width, job.height, { threshold: 0.05, includeAA: true });
-  const exact = changed <= job.width * job.height * 0.001;
-  done = exact || !contestant?.redraw || now - firstTryAt > SECOND_CHANCE_MS;
+  const samePicture = changed <= job.width * job.height * 0.001;
+  done = samePicture || !controls?.redraw || now - firstTryAt > SECOND_CHANCE_MS;
   if (!done) {
-    setTimeout(() => contestant?.redraw?.());
+    setTimeout(() => controls?.redraw?.());
     return;
   }
-  const recoveryMs = (exact ? now : firstTryAt) - lostAt;
-  // A page that keeps the main thread to itself has no animation frames to count, and is blank all the while.
-  if (!posterSeen) blankFrames = Math.ceil(recoveryMs / FRAME_MS);
-  outage.resolve({ recoveryMs, exact, blankFrames, ...phasesSince(lostAt) });
+  const recoveryMs = (samePicture ? now : firstTryAt) - lostAt;
+  outage.resolve({ recoveryMs, samePicture, ...phasesSince(lostAt) });
 }
 
 function phasesSince(start: number): Pick<Outage, 'contextMs' | 'uploadMs'> {
@@ -117,24 +102,16 @@ function phasesSince(start: number): Pick<Outage, 'contextMs' | 'uploadMs'> {
   return { contextMs: restoring - start, uploadMs: replaying - restoring };
 }
 
-async function rest(): Promise<number> {
-  const since = await firstFrame.promise;
-  const frames: PerformanceEntry[] = [];
-  const observer = new PerformanceObserver((list) => frames.push(...list.getEntries()));
-  observer.observe({ type: 'long-animation-frame', buffered: true });
+async function rest(): Promise<void> {
+  await firstFrame.promise;
   do await sleep(REST_MS);
   while (views.some((view) => !view.settled));
-  frames.push(...observer.takeRecords());
-  observer.disconnect();
-  // Only scripts count. A second after any navigation, Chromium itself blocks to free the last document's compositor.
-  const scripts = frames.flatMap((frame) => (frame as PerformanceEntry & { scripts: PerformanceEntry[] }).scripts);
-  return Math.max(0, ...scripts.filter((script) => script.startTime > since).map((script) => script.duration));
 }
 
 async function spin(count: number): Promise<void> {
   for (let frame = 0; frame < count; frame++) {
     await new Promise(requestAnimationFrame);
-    contestant?.step?.();
+    controls?.step?.();
   }
   for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
 }

@@ -15,7 +15,7 @@ import {
 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { HDRLoader } from 'three/addons/loaders/HDRLoader.js';
-import { addCanvas, enter, frameDrawn } from './stopwatch.ts';
+import { addCanvas, frameDrawn, setControls } from './stopwatch.ts';
 
 const UP = new Vector3(0, 1, 0);
 
@@ -87,15 +87,16 @@ export async function ownApp(): Promise<ThreeApp & { renderer: WebGLRenderer; dr
   const renderer = createRenderer(addCanvas());
   const app = await loadApp(renderer);
   const draw = (): void => {
-    renderer.render(app.scene, app.camera);
-    frameDrawn(contextOf(renderer));
+    own.renderer.render(app.scene, app.camera);
+    frameDrawn(contextOf(own.renderer));
   };
-  enter({
+  const own = { ...app, renderer, draw };
+  setControls({
     redraw: draw,
     step() {
       app.turn();
       requestAnimationFrame(draw);
     },
   });
-  return { ...app, renderer, draw };
+  return own;
 }

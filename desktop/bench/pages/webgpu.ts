@@ -2,7 +2,7 @@
 import { revive } from 'scenerevive/webgpu';
 // @ts-expect-error: the example is plain JavaScript.
 import { webgpu } from '../../../examples/webgpu/recipe.js';
-import { timeRawView } from './raw-entry.ts';
+import { timeRawView } from './raw-view.ts';
 import { container } from './stopwatch.ts';
 
 revive({ ...webgpu, container, frameloop: 'demand', draw: (gpu, made) => webgpu.draw(gpu, made, 0) });

@@ -1,8 +1,8 @@
-import { contextLost, enter, frameFinished, onView } from './stopwatch.ts';
+import { contextLost, frameFinished, onView, setControls } from './stopwatch.ts';
 
 /** Times the page's raw view, whichever API it draws with. Copying its canvas waits until the GPU has finished. */
 export function timeRawView(): void {
-  enter({});
+  setControls({});
   onView((view) =>
     view.observe(({ state }) => {
       if (state === 'LOST') contextLost();

@@ -1,0 +1,4 @@
+// The plain page. Nothing fails in this suite, so it needs no handler.
+import { startOwnLoop } from './app.ts';
+
+await startOwnLoop();
