@@ -2,7 +2,7 @@ import { BUFFER_TARGETS, INDEX_MAX } from '../state/bindings.ts';
 import type { Buffer } from '../state/buffer.ts';
 import { type Handle, realOf } from '../state/resource.ts';
 import { contentOf } from '../tracking/records.ts';
-import { unfilledArrays } from '../tracking/uploads.ts';
+import { readFailed } from '../tracking/uploads.ts';
 import { bytesOf, GL } from '../webgl/gl.ts';
 import type { Methods } from './forwarder.ts';
 import type { Uses } from './parts.ts';
@@ -80,11 +80,12 @@ export function bufferMethods({
       forward('getBufferSubData', args);
       const [target, offset, into, skip, count] = args;
       const buffer = state.bindings.buffer(target);
+      if (buffer && contentOf(buffer).lostWith) readFailed(context, into);
       if (!buffer || !context.inOutage) return;
       const bytes = bytesOf(into, skip, count);
       const known = buffers.bytesOf(buffer);
       if (known) bytes.set(known.subarray(offset, offset + bytes.length));
-      else unfilledArrays.add(into.buffer);
+      else readFailed(context, into);
     },
   };
 }

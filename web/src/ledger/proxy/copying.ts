@@ -6,7 +6,7 @@ import type { Recording } from '../tracking/gpu-writes.ts';
 import { zeroStepOf } from '../tracking/patches.ts';
 import { attachmentAllocationsOf } from '../tracking/records.ts';
 import type { Step } from '../tracking/step.ts';
-import { unfilledArrays } from '../tracking/uploads.ts';
+import { readFailed, unfilledArrays } from '../tracking/uploads.ts';
 import { encodingOf, pixelBytes } from '../webgl/formats.ts';
 import { asIntegers, GL } from '../webgl/gl.ts';
 import { covers, type Rect, rectOf } from '../webgl/rect.ts';
@@ -111,7 +111,7 @@ export function copyMethods({
           sources.length ? { command, needs: [...allocation(), ...attachmentAllocationsOf(readFramebuffer)] } : null,
         );
       } else if (ArrayBuffer.isView(into)) {
-        if (gpuWrites.read(sources) || context.inOutage) unfilledArrays.add(into.buffer);
+        if (gpuWrites.read(sources) || context.inOutage) readFailed(context, into);
         else unfilledArrays.delete(into.buffer);
       }
     }),

@@ -33,6 +33,12 @@ export interface Upload {
 /** Arrays that a read could not fill, because there was no context. */
 export const unfilledArrays = new WeakSet<ArrayBufferLike>();
 
+/** An adopted context never looks lost, so the app learns of a read that gave nothing from `getError`. */
+export function readFailed(context: CurrentContext, into: ArrayBufferView): void {
+  unfilledArrays.add(into.buffer);
+  context.errors.add(GL.INVALID_OPERATION);
+}
+
 function bitmapOptions(unpack: PixelStore): ImageBitmapOptions {
   return {
     imageOrientation: unpack[GL.UNPACK_FLIP_Y_WEBGL] ? 'flipY' : undefined,
