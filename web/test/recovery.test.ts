@@ -56,7 +56,7 @@ class World {
     },
     {
       now: () => this.now,
-      visible: () => !this.hidden,
+      lossSuggestsOverload: () => !this.hidden,
       delay: (ms) => this.delay(ms),
       painted: this.delay(16, true),
       requestContext: () => (this.hidden ? 'hidden' : undefined),

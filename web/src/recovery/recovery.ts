@@ -39,7 +39,8 @@ export type BlockingCause = Extract<Cause, 'hidden' | 'context-budget'>;
 
 export interface Environment {
   now(): number;
-  visible(): boolean;
+  /** Whether a loss at this moment may be the scene's own doing. */
+  lossSuggestsOverload(): boolean;
   /** Counts visible time only. */
   delay(ms: number): Wait;
   /** Ends when the page has had the chance to paint the poster. */
@@ -158,7 +159,7 @@ export class Recovery {
   #countLoss(now: number): void {
     this.#losses.lost(now);
     this.#crashes.lost(now);
-    if (this.#environment.visible()) this.#lossesInSight++;
+    if (this.#environment.lossSuggestsOverload()) this.#lossesInSight++;
   }
 
   async #enter(epoch: Epoch, waits: Wait[], firstLoad = false): Promise<void> {

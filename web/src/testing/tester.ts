@@ -55,6 +55,10 @@ export class Tester implements Testing, Inspector {
     return this.openRound(view)?.injected ?? false;
   }
 
+  expectsLoss(view: InspectedView): boolean {
+    return this.openRound(view) !== undefined;
+  }
+
   census(): Census {
     return this.audit.census();
   }

@@ -48,6 +48,8 @@ export interface Inspector {
   leakDelta?(view: InspectedView): number | undefined;
   /** Asked just before LOST and READY are reported. Injected losses do not count as repeated ones. */
   injected?(view: InspectedView): boolean | undefined;
+  /** A test has begun a round, so even a real crash says nothing of how heavy the scene is. */
+  expectsLoss?(view: InspectedView): boolean;
 }
 
 export const INSPECTOR = Symbol.for('scenerevive.inspector');

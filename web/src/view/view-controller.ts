@@ -260,7 +260,8 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       this.#driver,
       {
         now: () => performance.now(),
-        visible: () => visibility.visible,
+        lossSuggestsOverload: () =>
+          visibility.visible && !(this.#inspected && inspector()?.expectsLoss?.(this.#inspected)),
         delay: (ms) => visibility.delay(ms),
         painted: visibility.painted,
         requestContext: () => this.#lease.request(),
