@@ -136,7 +136,11 @@ export const targets = {
       scene.children[0].scale.setScalar(0.2);
       const composer = new EffectComposer(renderer);
       composer.addPass(new RenderPass(scene, camera));
-      composer.addPass(new AfterimagePass(1));
+      const afterimage = new AfterimagePass(1);
+      // Filtered again in each frame, the trail would slowly wear away on Mesa, with or without a loss.
+      for (const { texture } of [afterimage._textureComp, afterimage._textureOld])
+        texture.minFilter = THREE.NearestFilter;
+      composer.addPass(afterimage);
       return { scene, camera, render: () => composer.render() };
     },
     async act({ scene }) {
