@@ -125,7 +125,7 @@ describe('in a private profile', () => {
   );
 
   test('with no disk, nothing is given up for a peak that passes', async () => {
-    const body = `${scene(1, 32)}
+    const body = `${scene(3, 32)}
       const pen = new OffscreenCanvas(2048, 2048).getContext('2d');
       pen.fillRect(0, 0, 99, 99);
       texture(gl, 1);
