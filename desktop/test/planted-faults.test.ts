@@ -107,6 +107,19 @@ test('in a watched page that is worse than without SceneRevive, and dead after a
   ]);
 });
 
+test.for([
+  [
+    'takes no drag',
+    'onpointermove = ({ buttons, x }) => buttons && (colour = [x / 100, 1, 0]);',
+    'onpointermove = null',
+    /when it was dragged/,
+  ],
+  ['has stopped drawing', '', 'onReady(() => (draw = () => {}))', /the page has stopped drawing/],
+])('in a watched page that %s after a loss', SLOW, async ([, setUp, fault, problem]) => {
+  const page = paintedPage(`${PLANT} ${setUp} const planted = [() => (${fault})];`);
+  expectProblems(await failedDrill({ 'index.html': page }, '.', ['lose']), [[problem]]);
+});
+
 test('in a viewer that no longer takes the pointer', SLOW, async () => {
   const { text, buffer, image } = triangle('a.bin', 'a.png');
   const act = `export default () => (document.body.inert = true);`;
