@@ -32,8 +32,6 @@ export class LedgerContext implements TrimHooks {
       return [{ bytes: width * height * 4, intact: () => true }];
     },
   };
-  /** Some content is gone for want of disk, or would have to come from the network. */
-  #uncovered = false;
 
   constructor(host: AdapterHost, ledger: Ledger, manager: WebGLContextManager, options: LedgerContextOptions) {
     this.ledger = ledger;
@@ -46,10 +44,7 @@ export class LedgerContext implements TrimHooks {
     this.#unadopt = ledger.adopt({
       drawn: () => this.#frameDrawn(),
       needsRestore: (why) => host.reportError(new RecoveryError('ledger-doubt', why, { keepScene: true })),
-      uncovered: (detail) => {
-        this.#uncovered = true;
-        host.reportUncovered(detail);
-      },
+      uncovered: (detail) => host.reportUncovered(detail),
     });
   }
 
@@ -73,7 +68,7 @@ export class LedgerContext implements TrimHooks {
   async backUp(signal: AbortSignal): Promise<boolean> {
     // With no frame after the restore, the view would stay under its poster.
     if (!this.#options.drawsOnRequest?.() && !this.#loop.ranUntilHidden) return false;
-    const whole = (await this.ledger.backUp(signal)) && !this.#uncovered;
+    const whole = await this.ledger.backUp(signal);
     // A context that has just died is a loss, which must be told as one.
     return whole && !this.manager.contextIsDead();
   }

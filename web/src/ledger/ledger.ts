@@ -166,7 +166,8 @@ export class Ledger {
     await budget().review();
     const state = this.#state;
     if (signal.aborted || this.#context.inOutage || !this.#lostContent.recordable) return false;
-    return allRestorable(state.targetsOf(state.reachable()));
+    // What only a URL holds counts as repeatable, but the network may be gone by the restore.
+    return !this.#uncovered && allRestorable(state.targetsOf(state.reachable()));
   }
 
   /** Moves all that it keeps to disk, if there is one. Call it when suspended. */

@@ -4,7 +4,7 @@ import { IterableWeakMap } from './iterable-weak-map.ts';
 import type { Retained } from './retained.ts';
 
 const MIB = 2 ** 20;
-/** With the burst, the workers and the browser's own transfer buffers, this keeps a page within 96 MB at its peak. */
+/** Half of the 64 MB that a page may pay. The rest is for the workers and the browser's own transfer buffers. */
 const DEFAULT_BYTES = 32 * MIB;
 /** How far past the budget memory may go while the disk catches up. */
 const BURST_BYTES = 24 * MIB;
@@ -202,9 +202,12 @@ class Budget {
     );
     const written = disk.write(batch.map(({ array }) => array)).then((answer) => {
       for (const [index, { data }] of batch.entries()) {
-        if (answer.error) data.writeFailed(answer.values?.[index]);
-        else this.#onDisk.add(data);
-        if (!answer.error) this.#counted -= data.length;
+        if (answer.error) {
+          data.writeFailed(answer.values?.[index]);
+        } else {
+          this.#onDisk.add(data);
+          this.#counted -= data.length;
+        }
       }
       return answer;
     });
