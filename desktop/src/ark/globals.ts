@@ -2,6 +2,7 @@
 import { RenderExitReason } from './engine.ts';
 import type { Resources } from './resources.ts';
 import { type Props, Screen, type StructDefinition } from './screen.ts';
+import { Scroller } from './scroller.ts';
 import { BUILT_IN_COMPONENTS } from './syntax.ts';
 import { WebResourceResponse } from './web.ts';
 
@@ -19,11 +20,6 @@ const ENUMS = {
   TextAlign: { Start: 'start', Center: 'center', End: 'end' },
   TextOverflow: { Ellipsis: 'ellipsis' },
 };
-
-class Scroller {
-  /** The HTML keeps every Scroll at its end. */
-  scrollEdge(): void {}
-}
 
 /** `structs` collects every struct that the code defines, exported or not. */
 export function arkUiGlobals(structs: Map<string, StructFactory>, resources: Resources): Record<string, unknown> {

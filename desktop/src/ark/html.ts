@@ -1,5 +1,6 @@
 // Draws a recorded ArkUI tree with CSS. One vp is one CSS pixel.
 import type { Resources } from './resources.ts';
+import type { Scroller } from './scroller.ts';
 import type { UiNode } from './tree.ts';
 
 type Style = Record<string, string | number>;
@@ -10,7 +11,7 @@ const BASE_STYLES: Record<string, Style> = {
   Column: { ...BOX, display: 'flex', 'flex-direction': 'column', 'align-items': 'center' },
   Row: { ...BOX, display: 'flex', 'align-items': 'center' },
   Stack: { ...BOX, display: 'grid', 'grid-template': 'minmax(0, 1fr) / minmax(0, 1fr)', 'place-items': 'center' },
-  Scroll: { ...BOX, display: 'flex', 'flex-direction': 'column-reverse', overflow: 'auto', 'scrollbar-width': 'none' },
+  Scroll: { ...BOX, display: 'flex', 'flex-direction': 'column-reverse', overflow: 'auto', 'scrollbar-width': 'thin' },
   Text: TEXT,
   Button: {
     ...TEXT,
@@ -91,6 +92,9 @@ export function renderHtml(root: UiNode, resources: Resources, webId: (node: UiN
         .join(';'),
       id: node.attributes.get('id')?.[0],
       'data-click': node.attributes.has('onClick') ? node.key : undefined,
+      'aria-disabled': node.attributes.get('enabled')?.[0] === false || undefined,
+      'data-scroll': node.type === 'Scroll' ? node.key : undefined,
+      'data-at-end': node.type === 'Scroll' ? (node.args[0] as Scroller | undefined)?.atEnd : undefined,
       'data-web': node.type === 'Web' ? webId(node) : undefined,
       src: node.type === 'Image' ? node.args[0] : undefined,
     };

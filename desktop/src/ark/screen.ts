@@ -1,6 +1,7 @@
 import type { WebEngine } from './engine.ts';
 import { renderHtml, textOf } from './html.ts';
 import type { Resources } from './resources.ts';
+import type { Scroller } from './scroller.ts';
 import { createNode, fire, Recorder, type UiNode, walk } from './tree.ts';
 import { MountedWeb } from './web.ts';
 
@@ -74,6 +75,15 @@ export class Screen {
     if (!node?.attributes.has('onClick') || node.attributes.get('enabled')?.[0] === false) return false;
     fire(node, 'onClick');
     return true;
+  }
+
+  /** The user scrolls the Scroll with this `data-scroll` value, to its end or away from it. */
+  scroll(key: string, atEnd: boolean): void {
+    const node = this.nodes('Scroll').find((scroll) => scroll.key === key);
+    if (!node) return;
+    fire(node, 'onScrollStart');
+    if (node.args[0]) (node.args[0] as Scroller).atEnd = atEnd;
+    fire(node, 'onScrollStop');
   }
 
   /** Calls `listener` after each redraw. Returns the undo. */

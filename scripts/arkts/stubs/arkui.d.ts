@@ -29,6 +29,7 @@ declare enum FlexAlign {
   End,
 }
 declare enum FontWeight {
+  Normal,
   Medium,
   Bold,
 }
@@ -103,8 +104,12 @@ declare const RowInstance: RowAttribute;
 
 declare class Scroller {
   scrollEdge(edge: Edge): void;
+  isAtEnd(): boolean;
 }
-declare class ScrollAttribute extends CommonMethod<ScrollAttribute> {}
+declare class ScrollAttribute extends CommonMethod<ScrollAttribute> {
+  onScrollStart(handler: () => void): ScrollAttribute;
+  onScrollStop(handler: () => void): ScrollAttribute;
+}
 declare const Scroll: (scroller?: Scroller) => ScrollAttribute;
 declare const ScrollInstance: ScrollAttribute;
 
