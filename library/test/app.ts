@@ -84,17 +84,21 @@ class PlayedPage {
 }
 
 /** After the test its screens are left, and nothing may remain: no native state, listener, proxy or logged failure. */
-export async function startApp({ rawfiles = {}, ...options } = {}) {
+export async function startApp({ rawfiles = {}, modules = [], ...options } = {}) {
   const folder = mkdtempSync(join(scratch, 'app-'));
-  for (const [name, text] of Object.entries(rawfiles)) {
-    mkdirSync(dirname(join(folder, 'rawfile', name)), { recursive: true });
-    writeFileSync(join(folder, 'rawfile', name), text);
-  }
+  const writeRawfiles = (module, files) => {
+    for (const [name, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(folder, module, name)), { recursive: true });
+      writeFileSync(join(folder, module, name), text);
+    }
+    return join(folder, module);
+  };
   const [pages, screens, failures] = [[], [], []];
   const ark = await startArk({
     engine: { open: async (web) => pages[pages.push(new PlayedPage(web)) - 1] },
     nativeLibrary: buildNative().library,
-    rawfileDir: join(folder, 'rawfile'),
+    rawfileDir: writeRawfiles('entry', rawfiles),
+    modules: modules.map((module) => ({ ...module, rawfileDir: writeRawfiles(module.name, module.rawfiles ?? {}) })),
     filesDir: join(folder, 'files'),
     log: (line) => failures.push(line),
     ...options,
@@ -105,6 +109,7 @@ export async function startApp({ rawfiles = {}, ...options } = {}) {
     await eventually(() => expect(Object.entries(JSON.parse(ark.native.stats())).filter(([, n]) => n > 0)).toEqual([]));
     expect([ark.system.appStateListeners.size, ark.system.environmentListeners.size]).toEqual([0, 0]);
     expect(pages.flatMap((page) => page.web.proxyNames)).toEqual([]);
+    expect(ark.system.modules.flatMap((module) => [...module.openFiles.keys()])).toEqual([]);
     expect(failures).toEqual([]);
   });
 

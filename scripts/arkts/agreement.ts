@@ -7,6 +7,9 @@ export interface Agreement {
   findings: string[];
 }
 
+/** Deprecated, with a successor that is asynchronous where an answer is needed at once. */
+const STILL_NEEDED = ['createModuleContext'];
+
 /** What can follow a dot: a module's or an enum's exports, a class's statics, and its own and inherited members. */
 function membersOf(checker: ts.TypeChecker, symbol: ts.Symbol): Map<string, ts.Symbol> {
   const isType = symbol.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Interface | ts.SymbolFlags.TypeAlias);
@@ -49,7 +52,9 @@ export function compareStubs(files: string[], sdk: string): Agreement {
     const theirs = found.flags & ts.SymbolFlags.Alias ? real.getAliasedSymbol(found) : found;
     const isBarred = (node: ts.Node): boolean =>
       ts.getJSDocTags(node).some(({ tagName }) => ['deprecated', 'systemapi'].includes(tagName.text));
-    if (theirs.declarations?.every(isBarred)) differs('is deprecated, or for system apps');
+    if (theirs.declarations?.every(isBarred) && !STILL_NEEDED.includes(ours.name)) {
+      differs('is deprecated, or for system apps');
+    }
 
     for (const { least, most } of arities(stubs, ours)) {
       if (!arities(real, theirs).some((sdkCall) => sdkCall.least <= least && most <= sdkCall.most)) {

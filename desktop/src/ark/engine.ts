@@ -21,6 +21,9 @@ export interface InterceptedResponse {
   body: Buffer;
 }
 
+/** Null lets the request out to the network. */
+export type Interception = InterceptedResponse | 'failed' | null;
+
 /** What ArkWeb gives each document before its own scripts run. */
 export interface DocumentSetup {
   proxies: ProxyShape[];
@@ -38,8 +41,10 @@ export interface WebComponent {
   documentSetup(): DocumentSetup;
   /** A page's call of a proxy method. Throws where ArkWeb would throw in the page, as for a denied frame. */
   callProxy(name: string, method: string, args: unknown[], frameUrl: string): unknown;
-  /** `onInterceptRequest`. Null lets the request out to the network. */
-  intercept(url: string, isMainFrame: boolean): InterceptedResponse | null;
+  /** `onInterceptRequest`. */
+  intercept(url: string, isMainFrame: boolean, headers?: Record<string, string>): Interception;
+  /** `onRefreshAccessedHistory`: any frame has gone to this URL, with or without a load. */
+  historyChanged(url: string): void;
   pageBegin(url: string): void;
   pageEnd(url: string): void;
   /** The main frame could not be loaded: `onErrorReceive`. */

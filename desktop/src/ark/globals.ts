@@ -1,10 +1,9 @@
 // What ArkUI gives every `.ets` file without an import.
 import { RenderExitReason } from './engine.ts';
-import type { Resources } from './resources.ts';
 import { type Props, Screen, type StructDefinition } from './screen.ts';
 import { Scroller } from './scroller.ts';
 import { BUILT_IN_COMPONENTS } from './syntax.ts';
-import { WebResourceResponse } from './web.ts';
+import { WebResourceResponse } from './web-response.ts';
 
 export type StructFactory = (props?: Props) => object;
 
@@ -22,7 +21,10 @@ const ENUMS = {
 };
 
 /** `structs` collects every struct that the code defines, exported or not. */
-export function arkUiGlobals(structs: Map<string, StructFactory>, resources: Resources): Record<string, unknown> {
+export function arkUiGlobals(
+  structs: Map<string, StructFactory>,
+  readRawfile: (name: string) => Buffer,
+): Record<string, unknown> {
   const components = BUILT_IN_COMPONENTS.map((type) => [
     type,
     (...args: unknown[]): object => Screen.current.recordComponent(type, args),
@@ -35,7 +37,7 @@ export function arkUiGlobals(structs: Map<string, StructFactory>, resources: Res
     Scroller,
     WebResourceResponse,
     $r: (name: string, ...args: unknown[]) => ({ params: [name, ...args] }),
-    $rawfile: (name: string) => ({ read: (): Buffer => resources.rawfile(name) }),
+    $rawfile: (name: string) => ({ read: (): Buffer => readRawfile(name) }),
     defineStruct(name: string, create: StructDefinition['create'], fields: StructDefinition['fields']): StructFactory {
       const factory: StructFactory = (props = {}) => Screen.current.recordStruct({ name, create, fields }, props);
       structs.set(name, factory);

@@ -6,6 +6,7 @@ import { bundleEts } from './bundle.ts';
 import type { WebEngine } from './engine.ts';
 import { arkUiGlobals, type StructFactory } from './globals.ts';
 import { System } from './kits.ts';
+import { AppModule, type ModuleOptions } from './modules.ts';
 import { Resources } from './resources.ts';
 import { type Props, Screen } from './screen.ts';
 
@@ -21,6 +22,8 @@ export interface ArkOptions {
   nativeLibrary: string;
   /** Stands for the HAP's `resources/rawfile/`. */
   rawfileDir: string;
+  /** The app's other HAPs and HSPs. */
+  modules?: ModuleOptions[];
   /** Stands for `context.filesDir`. */
   filesDir: string;
   /** `BuildProfile.DEBUG`; true unless given. */
@@ -63,8 +66,16 @@ export class Ark {
   ) {
     Ark.running = this;
     this.native = loadNative(options.nativeLibrary);
-    this.resources = new Resources(options.rawfileDir, options.language ?? 'en_US');
-    this.system = new System(this.resources, options.filesDir, options.log ?? console.error);
+    this.resources = new Resources(options.language ?? 'en_US');
+    const { rawfileDir, modules: others = [] } = options;
+    const entry: ModuleOptions = {
+      name: 'entry',
+      type: 'ENTRY',
+      rawfileDir,
+      hasHar: !others.some(({ hasHar }) => hasHar),
+    };
+    const appModules = [entry, ...others].map((module) => new AppModule(module));
+    this.system = new System(appModules, options.filesDir, options.log ?? console.error);
     const modules: Record<string, object> = {
       ...this.system.kits(),
       ...options.extraModules,
@@ -73,7 +84,7 @@ export class Ark {
     };
     const module = { exports: {} };
     const scope = {
-      ...arkUiGlobals(this.structs, this.resources),
+      ...arkUiGlobals(this.structs, (name) => this.system.readForArkWeb(name)),
       getContext: (): object => this.system.context(),
       // The authority has one timer and one queue of effects, so an app that has ended hands its last tick on.
       setTimeout: (tick: () => void, delayMs: number): NodeJS.Timeout =>

@@ -1,6 +1,7 @@
 // The system's kits, as far as our ArkTS uses them.
+import { tmpdir } from 'node:os';
 import { format } from 'node:util';
-import type { Resources } from './resources.ts';
+import { type AppModule, ModuleType } from './modules.ts';
 import { WebviewController } from './web.ts';
 
 export interface AppEvent {
@@ -27,19 +28,32 @@ export class System {
   private nextEnvironmentId = 0;
 
   constructor(
-    private readonly resources: Resources,
+    /** The first is the one that the ability runs in. */
+    readonly modules: AppModule[],
     private readonly filesDir: string,
     private readonly log: (line: string) => void,
   ) {}
+
+  /**
+   * ArkWeb reads every `$rawfile` from one HAP, that of the newest Web. The worst is assumed: the last HAP has made one.
+   * A file that is not there is an empty body.
+   */
+  readForArkWeb(name: string): Buffer {
+    try {
+      return (this.modules.findLast(({ type }) => type !== ModuleType.SHARED) as AppModule).getRawFileContentSync(name);
+    } catch {
+      return Buffer.alloc(0);
+    }
+  }
 
   /** What `getContext()` returns. */
   context(): object {
     return {
       filesDir: this.filesDir,
-      resourceManager: {
-        getRawFileContentSync: (name: string): Uint8Array => this.resources.rawfile(name),
-        isRawDir: (name: string): boolean => this.resources.isRawDir(name),
-      },
+      cacheDir: tmpdir(),
+      currentHapModuleInfo: this.modules[0],
+      resourceManager: this.modules[0],
+      createModuleContext: (name: string) => ({ resourceManager: this.modules.find((module) => module.name === name) }),
       getApplicationContext: () => ({
         on: (type: string, listener: AppStateListener & EnvironmentListener): number | undefined => {
           if (type !== 'environment') return void this.appStateListeners.add(listener);
@@ -59,7 +73,14 @@ export class System {
       this.log(`${tag}: ${format(text.replaceAll('{public}', ''), ...args)}`);
     const decoder = { decodeToString: (bytes: Uint8Array): string => new TextDecoder().decode(bytes) };
     return {
-      '@kit.AbilityKit': { UIAbility: class {} },
+      '@kit.AbilityKit': {
+        UIAbility: class {},
+        bundleManager: {
+          BundleFlag: { GET_BUNDLE_INFO_WITH_HAP_MODULE: 2 },
+          ModuleType,
+          getBundleInfoForSelfSync: (flags: number) => ({ hapModulesInfo: flags & 2 ? this.modules : [] }),
+        },
+      },
       '@kit.ArkTS': { util: { TextDecoder: { create: () => decoder } } },
       '@kit.ArkWeb': { webview: { WebviewController } },
       '@kit.PerformanceAnalysisKit': {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format } from 'node:util';
 import { PROJECT_ROOT } from './bundle.ts';
@@ -9,8 +9,6 @@ interface Resource {
 }
 
 const RESOURCE_FOLDERS = ['AppScope/resources', 'library/src/main/resources', 'entry/src/main/resources'];
-/** The hvigor task copies these into the HAR; here they are read where they are built. */
-const BUILT_RAWFILES = new Map([['scenerevive/watch.js', join(PROJECT_ROOT, 'web/dist/watch.js')]]);
 
 export class BusinessError extends Error {
   constructor(
@@ -21,14 +19,11 @@ export class BusinessError extends Error {
   }
 }
 
-/** The app's strings, colours and raw files, merged over its modules as a HAP has them. */
+/** The app's strings and colours, merged over its modules as a HAP has them. */
 export class Resources {
   private readonly values = new Map<string, string>();
 
-  constructor(
-    private readonly rawfileDir: string,
-    language: string,
-  ) {
+  constructor(language: string) {
     for (const qualifier of ['base', language]) {
       for (const folder of RESOURCE_FOLDERS) {
         for (const kind of ['string', 'color']) this.read(kind, join(PROJECT_ROOT, folder, qualifier, 'element'));
@@ -43,20 +38,6 @@ export class Resources {
     const text = this.values.get(name);
     if (text === undefined) throw new Error(`No resource is named ${name}`);
     return format(text, ...args);
-  }
-
-  rawfile(name: string): Buffer {
-    return readFileSync(this.locate(name));
-  }
-
-  isRawDir(name: string): boolean {
-    return statSync(this.locate(name)).isDirectory();
-  }
-
-  private locate(name: string): string {
-    const path = BUILT_RAWFILES.get(name) ?? join(this.rawfileDir, name);
-    if (name.split('/').includes('..') || !existsSync(path)) throw new BusinessError(9001005, 'Invalid relative path.');
-    return path;
   }
 
   private read(kind: string, folder: string): void {

@@ -1,7 +1,8 @@
 // ArkWeb's API as ArkTS sees it. The checks and errors are ArkWeb's; the pages are the engine's.
-import type { DocumentSetup, InterceptedResponse, WebComponent, WebEngine, WebPeer } from './engine.ts';
+import type { DocumentSetup, Interception, WebComponent, WebEngine, WebPeer } from './engine.ts';
 import { BusinessError } from './resources.ts';
 import { fire, type UiNode } from './tree.ts';
+import type { Header, WebResourceResponse } from './web-response.ts';
 
 interface Proxy {
   object: Record<string, (...args: unknown[]) => unknown>;
@@ -14,27 +15,6 @@ interface UrlPermission {
   host?: string;
   port?: string;
   path?: string;
-}
-
-export class WebResourceResponse implements InterceptedResponse {
-  status = 0;
-  mimeType = '';
-  headers: Record<string, string> = {};
-  body: Buffer = Buffer.alloc(0);
-
-  /** Takes text, or what `$rawfile()` returns. */
-  setResponseData(data: string | { read(): Buffer }): void {
-    this.body = typeof data === 'string' ? Buffer.from(data) : data.read();
-  }
-  setResponseMimeType(mimeType: string): void {
-    this.mimeType = mimeType;
-  }
-  setResponseCode(status: number): void {
-    this.status = status;
-  }
-  setResponseEncoding(): void {}
-  setReasonMessage(): void {}
-  setResponseIsReady(): void {}
 }
 
 export class WebviewController {
@@ -101,8 +81,10 @@ function permits(permission: string | undefined, frameUrl: string): boolean {
   );
 }
 
-function request(url: string, isMainFrame: boolean): object {
-  return { getRequestUrl: () => url, isMainFrame: () => isMainFrame };
+function request(url: string, isMainFrame: boolean, headers: Record<string, string> = {}): object {
+  const getRequestHeader = (): Header[] =>
+    Object.entries(headers).map(([headerKey, headerValue]) => ({ headerKey, headerValue }));
+  return { getRequestUrl: () => url, isMainFrame: () => isMainFrame, getRequestHeader };
 }
 
 let nextId = 1;
@@ -162,9 +144,14 @@ export class MountedWeb implements WebComponent {
     return proxy.object[method](...args);
   }
 
-  intercept(url: string, isMainFrame: boolean): InterceptedResponse | null {
-    return (this.fire('onInterceptRequest', { request: request(url, isMainFrame) }) ??
-      null) as InterceptedResponse | null;
+  intercept(url: string, isMainFrame: boolean, headers: Record<string, string> = {}): Interception {
+    const response = this.fire('onInterceptRequest', { request: request(url, isMainFrame, headers) });
+    return (
+      (response as WebResourceResponse | null | undefined)?.deliver(new Headers(headers).get('range') ?? '') ?? null
+    );
+  }
+  historyChanged(url: string): void {
+    this.fire('onRefreshAccessedHistory', { url, isRefreshed: false });
   }
   pageBegin(url: string): void {
     this.fire('onPageBegin', { url });

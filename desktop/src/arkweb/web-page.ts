@@ -78,9 +78,11 @@ export class WebPage implements WebPeer {
     session.on('Page.javascriptDialogOpening', () => session.tell('Page.handleJavaScriptDialog', { accept: true }));
     session.on('Page.frameNavigated', ({ frame }) => {
       if (frame.id === targetId && !frame.unreachableUrl) this.began(frame.url + (frame.urlFragment ?? ''));
+      this.component.historyChanged(frame.url);
     });
     session.on('Page.navigatedWithinDocument', ({ frameId, url }) => {
       if (frameId === targetId) this.url = url;
+      this.component.historyChanged(url);
     });
     session.on('Page.loadEventFired', () => {
       if (!this.closed && this.url !== 'about:blank') this.component.pageEnd(this.url);
@@ -196,7 +198,8 @@ export class WebPage implements WebPeer {
     const isMainFrame = resourceType === 'Document' && frameId === targetId;
     const response =
       this.environment.serve(request.url + (request.urlFragment ?? '')) ??
-      this.component.intercept(request.url, isMainFrame);
+      this.component.intercept(request.url, isMainFrame, request.headers);
+    if (response === 'failed') return session.tell('Fetch.failRequest', { requestId, errorReason: 'Failed' });
     if (!response) {
       // A released component answers nothing, and its made-up origin must not be looked for on the network.
       if (this.closed) session.tell('Fetch.failRequest', { requestId, errorReason: 'Aborted' });

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::take;
 
 use crate::component::Component;
-use crate::host::{Effect, EffectKind, Handle, Route, Stats, TrailEntry, ViewModel};
+use crate::host::{Effect, EffectKind, FileRequest, FoundFile, Handle, Reply, Stats, TrailEntry, ViewModel};
 use crate::limits::{CHECKPOINT_MAX_BYTES, Millis, REPORT_MAX_BYTES};
 use crate::log::{Fields, Name};
 use crate::message::CallError;
@@ -24,6 +24,8 @@ pub enum Event {
     /// Where the page is now, which a single-page app changes without a load.
     CurrentUrl(String),
     LoadError {
+        /// After a redirect, not the one that was asked for. Empty if it is not known.
+        url: String,
         detail: String,
     },
     RenderExited {
@@ -181,8 +183,13 @@ impl Authority {
         }
     }
 
-    pub fn route(&self, handle: Handle, url: &str) -> Route {
-        self.components.get(&handle).map(|component| component.site().route(url)).unwrap_or_default()
+    /// The rawfiles that may answer a request, best first. `None` lets it out to the network.
+    pub fn candidates(&self, handle: Handle, request: &FileRequest) -> Option<Vec<String>> {
+        self.components.get(&handle)?.candidates(request)
+    }
+
+    pub fn reply(&mut self, handle: Handle, request: &FileRequest, file: Option<&FoundFile>) -> Option<Reply> {
+        self.components.get_mut(&handle)?.reply(request, file)
     }
 
     pub fn stats(&self) -> Stats {

@@ -246,15 +246,72 @@ impl From<Summary> for ReviveEvent {
     }
 }
 
-/// The answer to a request of the page. `status` 0: not the virtual origin, so let it out to the network.
-/// 200: serve the rawfile at `path`, or 404 if there is none. 404: answer so.
-#[derive(Debug, Default, PartialEq, Serialize)]
+/// A request of the page, from `onInterceptRequest`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct FileRequest {
+    pub url: String,
+    pub is_main_frame: bool,
+    /// The `Range` header.
+    pub range: Option<String>,
+}
+
+/// The first of a request's candidates that exists.
+#[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Route {
-    pub status: u16,
+pub struct FoundFile {
     pub path: String,
-    pub mime_type: String,
+    pub size: u64,
+    /// Its module is a HAP, and the app has no other.
+    pub is_in_only_hap: bool,
+}
+
+/// What a reply's data is: its `reason`, the file as `$rawfile` gives it, or what `copyRange` gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum Body {
+    Reason,
+    Rawfile,
+    Copy,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ReplyHeader"))]
+pub struct Header {
+    pub header_key: &'static str,
+    pub header_value: String,
+}
+
+impl Header {
+    pub(crate) fn new(header_key: &'static str, header_value: String) -> Self {
+        Self { header_key, header_value }
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Reply {
+    pub status: u16,
+    pub reason: &'static str,
+    pub mime_type: &'static str,
+    pub headers: Vec<Header>,
+    pub body: Body,
+    /// The part of the file that is sent.
+    pub start: u64,
+    pub length: u64,
+    /// ArkWeb skips this much of the data that it is given.
+    pub skipped: u64,
+}
+
+impl Reply {
+    pub(crate) fn empty(status: u16, reason: &'static str, body: Body) -> Self {
+        Self { status, reason, mime_type: "text/plain", headers: Vec::new(), body, start: 0, length: 0, skipped: 0 }
+    }
 }
 
 /// What the authority holds. All is 0 once every component is released and the disk has caught up.

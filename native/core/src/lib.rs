@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod authority;
+mod bundle;
 mod component;
 pub mod host;
 pub mod limits;

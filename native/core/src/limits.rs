@@ -29,6 +29,11 @@ pub const ORIGINS_MAX: usize = 64;
 /// Retired `documentId`s that a component remembers. Their page epochs stay stale without being remembered.
 pub const RETIRED_DOCUMENTS_MAX: usize = 1024;
 
+/// A longer address is not kept on disk.
+pub const ADDRESS_MAX_BYTES: usize = 8 * KIB;
+/// Of a film or a sound that must be copied for ArkWeb, while the UI thread waits.
+pub const MEDIA_RANGE_MAX_BYTES: u64 = 4 * 1024 * 1024;
+
 pub const TRAIL_MAX_LINES: usize = 200;
 /// Two texts of this size fit HiLog's 4095 bytes even if each byte needs a six-byte escape.
 pub const LOG_TEXT_MAX_BYTES: usize = 256;

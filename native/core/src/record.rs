@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use url::Url;
 
 use crate::limits::*;
 use crate::message::check_checkpoint;
@@ -23,6 +24,32 @@ pub struct Record {
     pub in_sight: bool,
     pub strikes: u32,
     pub tasks: Vec<TaskRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<Address>,
+}
+
+/// Where the page had gone from its `src`.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Address {
+    /// The SHA-256 of that `src`. An app that asks for another page gets that one.
+    pub src_digest: String,
+    pub url: String,
+}
+
+impl Address {
+    pub fn new(src: &Url, url: &Url) -> Option<Self> {
+        (url != src && url.as_str().len() <= ADDRESS_MAX_BYTES)
+            .then(|| Self { src_digest: digest_of(src), url: url.to_string() })
+    }
+
+    pub fn reached_from(&self, src: &Url) -> Option<&str> {
+        (self.src_digest == digest_of(src)).then_some(&self.url)
+    }
+}
+
+fn digest_of(url: &Url) -> String {
+    format!("{:x}", Sha256::digest(url.as_str()))
 }
 
 #[derive(Debug, Serialize, Deserialize)]

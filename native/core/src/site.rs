@@ -1,11 +1,11 @@
 //! Where a component's page comes from, and who may call its proxy.
 
-use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use serde_json::json;
 use url::{Origin, Url};
 
-use crate::host::{NativeOptions, Route};
+use crate::bundle::{Bundle, is_file_name};
+use crate::host::NativeOptions;
 use crate::limits::ORIGINS_MAX;
 
 /// `.invalid` never resolves, so a request that escapes the interception reaches nobody.
@@ -66,7 +66,7 @@ impl Site {
         }
         let url = match web_url(src) {
             Some(url) => url,
-            None => site.bundle(src)?,
+            None => site.bundled_url(src)?,
         };
         if !site.allows(&url.origin()) && (site.origins.is_empty() || site.folder.is_some()) {
             site.origins.push(url.origin());
@@ -76,7 +76,7 @@ impl Site {
     }
 
     /// Serves the page's own folder as the root, so that a bundler's `/assets/...` URLs work.
-    fn bundle(&mut self, src: &str) -> Result<Url, String> {
+    fn bundled_url(&mut self, src: &str) -> Result<Url, String> {
         let bad = || format!("src {src:?} is neither an https URL nor a path under rawfile/");
         let mut page = src.strip_prefix(RAWFILE_SCHEME).unwrap_or(src);
         let path = page.split(['?', '#']).next().unwrap_or_default();
@@ -118,17 +118,9 @@ impl Site {
         self.origins.iter().map(Origin::ascii_serialization).collect()
     }
 
-    pub fn route(&self, url: &str) -> Route {
-        let (Some(folder), Some(src), Some(url)) = (&self.folder, &self.src, web_url(url)) else {
-            return Route::default();
-        };
-        if url.origin() != src.origin() {
-            return Route::default();
-        }
-        match rawfile_path(&url) {
-            Some(path) => Route { status: 200, mime_type: mime_type(&path).into(), path: format!("{folder}{path}") },
-            None => Route { status: 404, mime_type: "text/plain".into(), path: String::new() },
-        }
+    /// The folder that answers for the origin of `src`, if there is one.
+    pub fn bundle(&self) -> Option<Bundle> {
+        Some(Bundle::new(self.folder.clone()?, self.src.clone()?))
     }
 }
 
@@ -145,48 +137,4 @@ fn read_folder(text: &str) -> Result<String, String> {
         .map(|name| is_file_name(name).then(|| format!("{name}/")))
         .collect::<Option<String>>()
         .ok_or_else(|| format!("rawfileDir {text:?} is not a folder under rawfile/"))
-}
-
-fn is_file_name(name: &str) -> bool {
-    !matches!(name, "" | "." | "..") && !name.contains(|c: char| c.is_control() || c == '/' || c == '\\')
-}
-
-fn rawfile_path(url: &Url) -> Option<String> {
-    let index = if url.path().ends_with('/') { "index.html" } else { "" };
-    let path = percent_decode_str(url.path()).decode_utf8().ok()? + index;
-    let names: Vec<_> = path.split('/').filter(|name| !name.is_empty()).collect();
-    names.iter().all(|name| is_file_name(name)).then(|| names.join("/"))
-}
-
-/// The types that a browser insists on, and those of 3D assets. It sniffs or ignores the rest.
-fn mime_type(path: &str) -> &'static str {
-    match path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
-        "html" | "htm" => "text/html",
-        "js" | "mjs" | "cjs" => "text/javascript",
-        "css" => "text/css",
-        "json" | "map" => "application/json",
-        "wasm" => "application/wasm",
-        "xml" => "application/xml",
-        "txt" | "glsl" | "wgsl" => "text/plain",
-        "glb" => "model/gltf-binary",
-        "gltf" => "model/gltf+json",
-        "ktx2" => "image/ktx2",
-        "png" => "image/png",
-        "jpg" | "jpeg" => "image/jpeg",
-        "webp" => "image/webp",
-        "avif" => "image/avif",
-        "gif" => "image/gif",
-        "svg" => "image/svg+xml",
-        "ico" => "image/x-icon",
-        "mp4" => "video/mp4",
-        "webm" => "video/webm",
-        "mp3" => "audio/mpeg",
-        "ogg" => "audio/ogg",
-        "wav" => "audio/wav",
-        "woff" => "font/woff",
-        "woff2" => "font/woff2",
-        "ttf" => "font/ttf",
-        "otf" => "font/otf",
-        _ => "application/octet-stream",
-    }
 }

@@ -121,7 +121,11 @@ fn the_native_modules_types_are_current() {
         ReviveEvent,
         EffectKind,
         Effect,
-        Route,
+        FileRequest,
+        FoundFile,
+        Body,
+        Header,
+        Reply,
         Stats
     );
     let functions = include_str!("../../napi/functions.d.ts.in");

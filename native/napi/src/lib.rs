@@ -3,6 +3,7 @@
 //! Numbers come as `f64` and text as UTF-16, because NAPI's own conversions to `u32` and UTF-8 accept nonsense.
 //! No argument is optional, because leaving one out crashes some system builds.
 
+mod copy;
 #[cfg(not(target_env = "ohos"))]
 pub mod desktop;
 mod disk;
@@ -16,11 +17,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use napi_derive_ohos::napi;
 use napi_ohos::bindgen_prelude::{FromNapiValue, Unknown, Utf16String};
 use napi_ohos::{Error, JsString, Result, ValueType};
-use scenerevive_core::host::Handle;
+use scenerevive_core::host::{FoundFile, Handle};
 use scenerevive_core::message::CallError;
 use scenerevive_core::state::Reason;
 use scenerevive_core::wire::{Refusal, to_json};
 use scenerevive_core::{Event, Method};
+use serde::de::DeserializeOwned;
 
 use host::with_host;
 
@@ -38,6 +40,10 @@ fn to_handle(number: f64) -> Handle {
 
 fn app_error(message: String) -> Error {
     Error::from_reason(format!("SceneRevive: {message}"))
+}
+
+fn from_json<T: DeserializeOwned>(text: &Utf16String) -> Result<T> {
+    serde_json::from_str(&text.to_string()).map_err(|error| app_error(error.to_string()))
 }
 
 fn send(handle: f64, event: Event) {
@@ -93,8 +99,8 @@ pub fn current_url(handle: f64, url: Utf16String) {
 }
 
 #[napi(catch_unwind)]
-pub fn load_error(handle: f64, detail: Utf16String) {
-    send(handle, Event::LoadError { detail: detail.to_string() });
+pub fn load_error(handle: f64, url: Utf16String, detail: Utf16String) {
+    send(handle, Event::LoadError { url: url.to_string(), detail: detail.to_string() });
 }
 
 #[napi(catch_unwind)]
@@ -190,8 +196,23 @@ pub fn script_rules(handle: f64, src: Utf16String) -> Result<String> {
 }
 
 #[napi(catch_unwind)]
-pub fn route(handle: f64, url: Utf16String) -> String {
-    with_host(|host, _| to_json(&host.authority.route(to_handle(handle), &url.to_string())))
+pub fn candidates(handle: f64, request: Utf16String) -> Result<String> {
+    let request = from_json(&request)?;
+    Ok(with_host(|host, _| to_json(&host.authority.candidates(to_handle(handle), &request))))
+}
+
+#[napi(catch_unwind)]
+pub fn reply(handle: f64, request: Utf16String, file: Utf16String) -> Result<String> {
+    let (request, file) = (from_json(&request)?, from_json::<Option<FoundFile>>(&file)?);
+    Ok(with_host(|host, _| to_json(&host.authority.reply(to_handle(handle), &request, file.as_ref()))))
+}
+
+#[napi(catch_unwind)]
+pub fn copy_range(source: f64, start: f64, length: f64, skipped: f64, folder: Utf16String) -> Result<i32> {
+    let source = whole(source).and_then(|fd| i32::try_from(fd).ok());
+    let source = source.ok_or_else(|| app_error("copyRange needs a file descriptor".into()))?;
+    copy::copy_range(source, start as u64, length as u64, skipped as u64, folder.to_string().as_ref())
+        .map_err(|error| app_error(format!("cannot copy a rawfile: {error}")))
 }
 
 #[napi(catch_unwind)]

@@ -8,7 +8,12 @@ declare enum RenderExitReason {
   ProcessExitUnknown = 4,
 }
 
+declare interface Header {
+  headerKey: string;
+  headerValue: string;
+}
 declare class WebResourceRequest {
+  getRequestHeader(): Header[];
   getRequestUrl(): string;
   isMainFrame(): boolean;
 }
@@ -18,7 +23,8 @@ declare class WebResourceError {
 }
 declare class WebResourceResponse {
   getResponseCode(): number;
-  setResponseData(data: string | Resource): void;
+  setResponseData(data: string | number | Resource): void;
+  setResponseHeader(headers: Header[]): void;
   setResponseEncoding(encoding: string): void;
   setResponseMimeType(mimeType: string): void;
   setResponseCode(code: number): void;
@@ -57,6 +63,7 @@ declare class WebAttribute extends CommonMethod<WebAttribute> {
   onInterceptRequest(handler: (event: { request: WebResourceRequest }) => WebResourceResponse): WebAttribute;
   onPageBegin(handler: (event: OnPageBeginEvent) => void): WebAttribute;
   onPageEnd(handler: () => void): WebAttribute;
+  onRefreshAccessedHistory(handler: () => void): WebAttribute;
   onErrorReceive(handler: (event: OnErrorReceiveEvent) => void): WebAttribute;
   onHttpErrorReceive(handler: (event: OnHttpErrorReceiveEvent) => void): WebAttribute;
   onRenderExited(handler: (event: OnRenderExitedEvent) => void): WebAttribute;

@@ -29,8 +29,27 @@ declare module '@kit.AbilityKit' {
     interface Context {
       filesDir: string;
       resourceManager: import('@kit.LocalizationKit').resourceManager.ResourceManager;
+      cacheDir: string;
       getApplicationContext(): ApplicationContext;
+      createModuleContext(moduleName: string): Context;
     }
+    interface UIAbilityContext extends Context {
+      currentHapModuleInfo: bundleManager.HapModuleInfo;
+    }
+  }
+  namespace bundleManager {
+    enum BundleFlag {
+      GET_BUNDLE_INFO_WITH_HAP_MODULE = 2,
+    }
+    enum ModuleType {
+      ENTRY = 1,
+      SHARED = 3,
+    }
+    interface HapModuleInfo {
+      readonly name: string;
+      readonly type: ModuleType;
+    }
+    function getBundleInfoForSelfSync(flags: number): { readonly hapModulesInfo: HapModuleInfo[] };
   }
 }
 
@@ -53,7 +72,14 @@ declare module '@kit.ArkUI' {
 
 declare module '@kit.LocalizationKit' {
   namespace resourceManager {
+    interface RawFileDescriptor {
+      fd: number;
+      offset: number;
+      length: number;
+    }
     interface ResourceManager {
+      getRawFdSync(path: string): RawFileDescriptor;
+      closeRawFdSync(path: string): void;
       getRawFileContentSync(path: string): Uint8Array;
       isRawDir(path: string): boolean;
     }

@@ -1,10 +1,10 @@
 import { ApplicationStateChangeCallback, common, EnvironmentCallback } from '@kit.AbilityKit';
 import { webview } from '@kit.ArkWeb';
 import native from 'libscenerevive.so';
-import type { Effect, NativeOptions, ReviveEvent, Route, TrailEntry, ViewModel } from 'libscenerevive.so';
+import type { Effect, NativeOptions, ReviveEvent, TrailEntry, ViewModel } from 'libscenerevive.so';
 import { attempt, logFailure } from './attempt';
 import { pump } from './EffectPump';
-import { readText, respond } from './rawfiles';
+import { RawfileServer, readText } from './rawfiles';
 import { RecoveryBridge } from './RecoveryBridge';
 
 const WATCH_SCRIPT = 'scenerevive/watch.js';
@@ -26,6 +26,7 @@ export class RevivePage {
   private readonly context: common.Context;
   private readonly handle: number;
   private readonly bridge: RecoveryBridge;
+  private readonly server: RawfileServer;
   private readonly observers: Set<ReviveObserver> = new Set();
   private readonly appState: ApplicationStateChangeCallback = {
     onApplicationForeground: (): void => this.setForeground(true),
@@ -38,6 +39,7 @@ export class RevivePage {
   private readonly environmentId: number;
   private view: ViewModel;
   private poster: string = '';
+  private attached: boolean = false;
   private released: boolean = false;
 
   /** Throws on a bad option, and names it. Pass `context` where no page is being built, as in an ability. */
@@ -47,6 +49,7 @@ export class RevivePage {
     this.options = options;
     this.handle = native.open(JSON.stringify(options), this.context.filesDir);
     this.bridge = new RecoveryBridge(this.handle, controller);
+    this.server = new RawfileServer(this.context, this.handle);
     this.view = JSON.parse(native.view(this.handle)) as ViewModel;
     this.context.getApplicationContext().on('applicationStateChange', this.appState);
     this.environmentId = this.context.getApplicationContext().on('environment', this.environment);
@@ -60,19 +63,19 @@ export class RevivePage {
     if (!this.options.watch) {
       return [];
     }
-    return [{ script: readText(this.context.resourceManager, WATCH_SCRIPT), scriptRules: scriptRules }];
+    return [{ script: readText(this.context, WATCH_SCRIPT), scriptRules: scriptRules }];
   }
 
   /** For `onControllerAttached`: registers the proxy and loads `src`. With '', the app loads the page itself. */
   attach(src: string): void {
+    this.attached = true;
     native.attached(this.handle, src);
     pump.drain();
   }
 
   /** For `onInterceptRequest`. Null means that the request is not for the bundled page. */
   intercept(request: WebResourceRequest): WebResourceResponse | null {
-    const route = JSON.parse(native.route(this.handle, request.getRequestUrl())) as Route;
-    return route.status === 0 ? null : respond(this.context.resourceManager, route);
+    return this.server.respond(request);
   }
 
   pageBegin(event: OnPageBeginEvent): void {
@@ -82,6 +85,12 @@ export class RevivePage {
 
   pageEnd(): void {
     native.pageEnd(this.handle);
+    pump.drain();
+  }
+
+  /** For `onRefreshAccessedHistory`, which follows `pushState` and a change of the hash too. */
+  historyChanged(): void {
+    this.tellUrl();
     pump.drain();
   }
 
@@ -157,14 +166,20 @@ export class RevivePage {
 
   private loadError(request: WebResourceRequest, detail: string): void {
     if (request.isMainFrame()) {
-      // After a redirect, the error page that begins next must be known for the one that failed.
-      native.currentUrl(this.handle, request.getRequestUrl());
-      native.loadError(this.handle, detail);
+      native.loadError(this.handle, request.getRequestUrl(), detail);
       pump.drain();
     }
   }
 
+  /** The history event's own URL may be an iframe's. */
+  private tellUrl(): void {
+    if (this.attached) {
+      attempt('getUrl', () => native.currentUrl(this.handle, this.controller.getUrl()));
+    }
+  }
+
   private setForeground(inForeground: boolean): void {
+    this.tellUrl();
     native.setForeground(this.handle, inForeground);
     pump.drain();
   }
@@ -181,7 +196,7 @@ export class RevivePage {
         break;
       case 'load':
         if (!attempt('loadUrl', () => this.controller.loadUrl(effect.text))) {
-          native.loadError(this.handle, 'loadUrl was refused');
+          native.loadError(this.handle, '', 'loadUrl was refused');
         }
         break;
       case 'script':
@@ -191,8 +206,7 @@ export class RevivePage {
         this.controller.runJavaScript(effect.text).then(() => this.responding(), ignoreDeadPage);
         break;
       case 'ask-reload':
-        // A single-page app changes its URL with no `onPageBegin`.
-        attempt('getUrl', () => native.currentUrl(this.handle, this.controller.getUrl()));
+        this.tellUrl();
         native.reloadAnswer(this.handle, this.mayReload());
         break;
       case 'terminate':

@@ -56,6 +56,7 @@ export struct ReviveWeb {
           .onInterceptRequest((event) => this.page?.intercept(event.request) as WebResourceResponse)
           .onPageBegin((event) => this.page?.pageBegin(event))
           .onPageEnd(() => this.page?.pageEnd())
+          .onRefreshAccessedHistory(() => this.page?.historyChanged())
           .onErrorReceive((event) => this.page?.errorReceive(event))
           .onHttpErrorReceive((event) => this.page?.httpErrorReceive(event))
           .onRenderExited((event: OnRenderExitedEvent) => this.page?.renderExited(event))

@@ -36,7 +36,7 @@ impl Component {
         self.document = Some(Document { epoch, id, origin, resumed: take(&mut self.has_died) });
         self.summary.pages += 1;
         // Whatever was thought of the last page, this one is running.
-        self.phase = Phase::Running;
+        (self.phase, self.awaits_begin) = (Phase::Running, false);
         self.logger.log(out, Name::PageOpen, self.page_fields());
         if !self.clock.is_visible() {
             self.call_page(out, "setVisible(false)");
@@ -103,17 +103,11 @@ impl Component {
         }
         self.watchdog.begin_load(self.now(out));
         self.expects_document = is_own;
-        if is_own {
-            self.url = Some(url);
-        } else {
+        self.awaits_begin = false;
+        self.follow_url(url.as_str());
+        if !is_own {
             // A sign-in or a payment page must be seen.
             self.covered = false;
-        }
-    }
-
-    pub(super) fn follow_url(&mut self, url: &str) {
-        if let Some(url) = web_url(url).filter(|url| self.site.allows(&url.origin())) {
-            self.url = Some(url);
         }
     }
 

@@ -20,7 +20,10 @@ use std::sync::Arc;
 use url::Url;
 
 use crate::authority::Event;
-use crate::host::{EffectKind, Handle, NativeOptions, Outcome, ReviveEvent, Summary, ViewModel};
+use crate::bundle::Bundle;
+use crate::host::{
+    EffectKind, FileRequest, FoundFile, Handle, NativeOptions, Outcome, Reply, ReviveEvent, Summary, ViewModel,
+};
 use crate::limits::Millis;
 use crate::log::{Fields, Name};
 use crate::outbox::Outbox;
@@ -41,8 +44,11 @@ pub struct Component {
     watch: bool,
     terminate_hung: bool,
     site: Site,
+    bundle: Option<Bundle>,
     /// What a reload loads: the last page of the app's own origins.
     url: Option<Url>,
+    /// A load has been asked for, and ArkWeb still shows what it showed before.
+    awaits_begin: bool,
     on_screen: bool,
     in_foreground: bool,
     /// Runs while both of those hold.
@@ -52,7 +58,7 @@ pub struct Component {
     logger: Logger,
     summary: Summary,
     file: Option<File>,
-    /// An epoch or a checkpoint has changed since the file was written.
+    /// The address, an epoch or a checkpoint has changed since the file was written.
     is_unsaved: bool,
 
     tasks: Vec<Task>,
@@ -84,7 +90,9 @@ impl Component {
             watch: options.watch.unwrap_or_default(),
             terminate_hung: options.terminate_hung.unwrap_or_default(),
             site: Site::new(&options)?,
+            bundle: None,
             url: None,
+            awaits_begin: false,
             on_screen: true,
             in_foreground: true,
             clock: VisibleClock::start(out.now.steady),
@@ -115,6 +123,14 @@ impl Component {
         &self.site
     }
 
+    pub fn candidates(&self, request: &FileRequest) -> Option<Vec<String>> {
+        self.bundle.as_ref()?.candidates(request, self.url.as_ref())
+    }
+
+    pub fn reply(&mut self, request: &FileRequest, file: Option<&FoundFile>) -> Option<Reply> {
+        Some(self.bundle.as_mut()?.reply(request, file))
+    }
+
     pub fn is_attached(&self) -> bool {
         self.phase != Phase::Detached
     }
@@ -125,7 +141,7 @@ impl Component {
             return Ok(());
         }
         self.site = self.site.with_src(src)?;
-        self.url = self.site.src.clone();
+        (self.url, self.bundle) = (self.site.src.clone(), self.site.bundle());
         out.effect(EffectKind::Register, self.handle, self.site.permission());
         if may_resume && self.file.is_some() {
             self.read_file(out);
@@ -139,9 +155,9 @@ impl Component {
     pub fn handle(&mut self, out: &mut Outbox, event: Event) {
         match event {
             Event::PageBegin { url } => self.page_begin(out, &url),
-            Event::CurrentUrl(url) => self.follow_url(&url),
+            Event::CurrentUrl(url) => self.current_url(&url),
             Event::PageEnd => self.page_end(out),
-            Event::LoadError { detail } => self.load_error(out, detail),
+            Event::LoadError { url, detail } => self.load_error(out, &url, detail),
             Event::RenderExited { reason } => self.render_exited(out, reason),
             Event::NotResponding => self.probe(out),
             Event::Responding => self.note_response(out),

@@ -7,6 +7,7 @@ use crate::host::{EffectKind, Outcome};
 use crate::limits::*;
 use crate::log::{Fields, Name};
 use crate::outbox::Outbox;
+use crate::site::web_url;
 use crate::state::{Cause, Quality};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,13 +55,29 @@ impl Component {
         } else {
             out.effect(EffectKind::Load, self.handle, url.as_str());
         }
-        self.phase = Phase::Running;
+        (self.phase, self.awaits_begin) = (Phase::Running, true);
         self.watchdog.begin_load(self.now(out));
     }
 
-    pub(super) fn load_error(&mut self, out: &mut Outbox, detail: String) {
+    pub(super) fn current_url(&mut self, url: &str) {
+        // Until a load begins, ArkWeb names the page that it replaces.
+        if !self.awaits_begin {
+            self.follow_url(url);
+        }
+    }
+
+    pub(super) fn follow_url(&mut self, url: &str) {
+        let url = web_url(url).filter(|url| self.site.allows(&url.origin()));
+        if url.is_some() && url != self.url {
+            (self.url, self.is_unsaved) = (url, true);
+        }
+    }
+
+    pub(super) fn load_error(&mut self, out: &mut Outbox, url: &str, detail: String) {
         // A link that fails while the page goes on running is left to the page.
         if self.phase == Phase::Running && (self.watchdog.loading || self.document.is_none()) {
+            // After a redirect, the error page that begins next must be known for the one that failed.
+            self.follow_url(url);
             self.give_up(out, Cause::LoadError, Some(detail));
         }
     }

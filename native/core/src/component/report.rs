@@ -26,6 +26,9 @@ impl Component {
             self.change_cause(out, index, &report);
         }
         self.log_uncovered(out, index, &report);
+        if report.state == State::Released {
+            self.forget_left_view(index);
+        }
         if report.state == State::Ready {
             self.save_selection(index, report.selected);
         }
@@ -177,6 +180,14 @@ impl Component {
             State::Failed if !awaits_reload => self.end_outage(out, index, Outcome::Failed),
             State::Released => self.end_outage(out, index, Outcome::Abandoned),
             _ => {}
+        }
+    }
+
+    /// The page has gone on to a route without this view, so a death there must not bring its poster back.
+    fn forget_left_view(&mut self, index: usize) {
+        let task = &mut self.tasks[index];
+        if task.view.as_ref().is_some_and(|view| view.has_been_ready) && task.saved.take().is_some() {
+            self.is_unsaved = true;
         }
     }
 

@@ -6,7 +6,7 @@ use crate::host::NativeOptions;
 use crate::limits::STORE_READ_WAIT_MS;
 use crate::log::{Fields, Name};
 use crate::outbox::{DiskJob, DiskWork, Outbox};
-use crate::record::{self, Record, TaskRecord};
+use crate::record::{self, Address, Record, TaskRecord};
 use crate::state::Cause;
 
 pub struct File {
@@ -66,8 +66,9 @@ impl Component {
                 })
             })
             .collect();
-        let record =
-            Record { key: file.key.clone(), saved_at_ms: out.now.wall, in_sight, strikes: self.strikes, tasks };
+        let address = self.site.src.as_ref().zip(self.url.as_ref()).and_then(|(src, url)| Address::new(src, url));
+        let (key, strikes) = (file.key.clone(), self.strikes);
+        let record = Record { key, saved_at_ms: out.now.wall, in_sight, strikes, tasks, address };
         self.submit_disk_job(out, DiskWork::Write(record));
     }
 
@@ -96,6 +97,9 @@ impl Component {
                 Fields { detail: Some(mismatch.into()), ..Fields::default() },
             );
             return self.start(out);
+        }
+        if let Some(url) = record.address.as_ref().and_then(|kept| kept.reached_from(self.site.src.as_ref()?)) {
+            self.follow_url(url);
         }
         for stored in record.tasks {
             if let Some(task) = self.tasks.iter_mut().find(|task| task.id == stored.task_id) {

@@ -113,6 +113,10 @@ impl Component {
         self.watchdog.loading || !self.views().all(View::is_settled)
     }
 
+    fn has_lost_a_view(&self) -> bool {
+        self.tasks.iter().any(|task| task.outage.as_ref().is_some_and(|outage| outage.had_view))
+    }
+
     fn next_timer(&self) -> Option<(Timer, Millis)> {
         let watchdog = &self.watchdog;
         match self.phase {
@@ -126,7 +130,8 @@ impl Component {
         };
         let stuck = self.views().filter_map(View::stuck_at).min().map(|at| (Timer::MarkStuck, at));
         let silent_since = watchdog.loaded_at.filter(|_| self.document.is_none());
-        let uncover = silent_since.filter(|_| self.covered).map(|at| (Timer::Uncover, at + UNCOVER_MS));
+        let uncover_ms = if self.has_lost_a_view() { UNCOVER_MS } else { 0 };
+        let uncover = silent_since.filter(|_| self.covered).map(|at| (Timer::Uncover, at + uncover_ms));
         let has_outage = self.tasks.iter().any(|task| task.outage.is_some());
         // Behind a sign-in page the view is still to come.
         let no_view = silent_since
@@ -160,7 +165,7 @@ impl Component {
 
     /// Only a READY proves a recovery, and none has come. The page may work otherwise, so it is not covered again.
     fn declare_no_view(&mut self, out: &mut Outbox) {
-        if self.tasks.iter().any(|task| task.outage.as_ref().is_some_and(|outage| outage.had_view)) {
+        if self.has_lost_a_view() {
             self.logger.log(out, Name::NoView, Fields::default());
             self.end_outages(out, Outcome::Failed);
         } else {

@@ -21,6 +21,7 @@ pub struct App {
     pub authority: Authority,
     pub now: Now,
     pub handle: Handle,
+    pub src: &'static str,
     pub page: u64,
     pub disk: HashMap<String, Vec<u8>>,
     pub answers_probes: bool,
@@ -37,6 +38,7 @@ impl App {
             authority: Authority::new(now),
             now,
             handle: 0,
+            src: PAGE,
             page: 0,
             disk: HashMap::new(),
             answers_probes: true,
@@ -62,7 +64,7 @@ impl App {
     pub fn open(&mut self, options: Value) {
         let options = with(json!({ "taskIds": [TASK], "firstEpoch": 17 }), options);
         self.handle = self.authority.open(self.now, &options.to_string(), "files").unwrap();
-        self.authority.attach(self.now, self.handle, PAGE).unwrap();
+        self.authority.attach(self.now, self.handle, self.src).unwrap();
         self.pump();
     }
 

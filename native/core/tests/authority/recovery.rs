@@ -185,7 +185,7 @@ fn a_watched_page_is_said_to_have_lost_its_camera() {
 fn a_failed_reload_keeps_the_checkpoint_for_retry() {
     let mut app = App::ready(json!({}));
     app.kill();
-    app.send(Event::LoadError { detail: "ERR_INTERNET_DISCONNECTED".into() });
+    app.send(Event::LoadError { url: PAGE.into(), detail: "ERR_INTERNET_DISCONNECTED".into() });
     app.send(Event::PageBegin { url: PAGE.into() });
     app.send(Event::PageEnd);
     app.wait(HOUR);
@@ -243,6 +243,16 @@ fn a_single_page_app_comes_back_on_its_route() {
     app.kill();
     app.wait(500);
     assert_eq!(app.effects(Load), [route]);
+}
+
+#[test]
+fn a_death_on_a_route_with_no_view_shows_no_poster_and_is_uncovered_at_once() {
+    let mut app = App::ready(json!({}));
+    app.report(17, "RELEASED");
+    app.kill();
+    app.send(Event::PageBegin { url: PAGE.into() });
+    app.send(Event::PageEnd);
+    assert_eq!((app.view().cover, app.effects(Poster).len()), (Cover::None, 0));
 }
 
 #[test]

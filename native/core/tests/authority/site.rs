@@ -1,4 +1,4 @@
-use scenerevive_core::host::EffectKind;
+use scenerevive_core::host::{EffectKind, FileRequest};
 use scenerevive_core::{Authority, Now};
 use serde_json::{Value, json};
 
@@ -16,6 +16,10 @@ fn attach(options: Value, src: &str) -> Result<(Authority, Value, Vec<String>), 
     Ok((authority, permission, texts(EffectKind::Load).collect()))
 }
 
+fn candidates(authority: &Authority, url: &str) -> Option<Vec<String>> {
+    authority.candidates(1, &FileRequest { url: url.into(), is_main_frame: false, range: None })
+}
+
 #[test]
 fn a_bundled_page_is_loaded_once_from_the_virtual_origin() {
     for src in
@@ -23,32 +27,29 @@ fn a_bundled_page_is_loaded_once_from_the_virtual_origin() {
     {
         let (authority, _, loads) = attach(json!({}), src).unwrap();
         assert_eq!(loads, ["https://scenerevive.invalid/index.html?m=a/b:c"]);
-        assert_eq!(authority.route(1, &loads[0]).path, "viewer/index.html");
+        assert_eq!(candidates(&authority, &loads[0]).unwrap(), ["viewer/index.html"]);
     }
 }
 
 #[test]
 fn requests_stay_inside_the_pages_folder() {
     let (authority, ..) = attach(json!({}), "viewer/index.html").unwrap();
-    let route = |path: &str| {
-        let route = authority.route(1, &format!("https://scenerevive.invalid{path}"));
-        format!("{} {} {}", route.status, route.path, route.mime_type)
-    };
-    assert_eq!(route("/"), "200 viewer/index.html text/html");
-    assert_eq!(route("/assets//a.b.MJS?v=1#x"), "200 viewer/assets/a.b.MJS text/javascript");
-    assert_eq!(route("/%E6%A4%85%20a.glb"), "200 viewer/椅 a.glb model/gltf-binary");
-    assert_eq!(route("/%2e%2e/../secret.wasm"), "200 viewer/secret.wasm application/wasm");
+    let files = |path: &str| candidates(&authority, &format!("https://scenerevive.invalid{path}")).unwrap();
+    assert_eq!(files("/"), ["viewer/index.html"]);
+    assert_eq!(files("/assets//a.b.MJS?v=1#x"), ["viewer/assets/a.b.MJS"]);
+    assert_eq!(files("/%E6%A4%85%20a.glb"), ["viewer/椅 a.glb"]);
+    assert_eq!(files("/%2e%2e/../secret.wasm"), ["viewer/secret.wasm"]);
     for path in ["/..%2fsecret", "/a%2f..%2f..%2fsecret", "/..%5csecret", "/a%00.js", "/%ff"] {
-        assert_eq!(route(path), "404  text/plain", "{path}");
+        assert!(files(path).is_empty(), "{path}");
     }
-    assert_eq!(authority.route(1, "https://cdn.example/index.html").status, 0);
+    assert_eq!(candidates(&authority, "https://cdn.example/index.html"), None);
 }
 
 #[test]
 fn a_remote_page_is_served_from_rawfile_only_when_asked() {
     let page = "https://shop.example/a.html";
-    assert_eq!(attach(json!({}), page).unwrap().0.route(1, page).status, 0);
-    assert_eq!(attach(json!({ "rawfileDir": "shop/" }), page).unwrap().0.route(1, page).path, "shop/a.html");
+    assert_eq!(candidates(&attach(json!({}), page).unwrap().0, page), None);
+    assert_eq!(candidates(&attach(json!({ "rawfileDir": "shop/" }), page).unwrap().0, page).unwrap(), ["shop/a.html"]);
 }
 
 #[test]

@@ -42,6 +42,39 @@ fn a_file_of_format_1_is_read() {
 }
 
 #[test]
+fn the_address_outlives_the_app_within_its_origins() {
+    let long = format!("https://shop.example/#{}", "a".repeat(9_000));
+    for (reached, loaded) in [
+        ("https://shop.example/sofa/7?size=3", "https://shop.example/sofa/7?size=3"),
+        ("https://shop.example/room#/sofa", "https://shop.example/room#/sofa"),
+        ("https://pay.example/confirm", PAGE),
+        (&long, PAGE),
+    ] {
+        let mut app = App::ready(ann());
+        app.send(Event::CurrentUrl(reached.into()));
+        for _death in 0..2 {
+            app.restart(ann());
+            assert_eq!(app.effects(EffectKind::Load), [loaded]);
+        }
+    }
+}
+
+#[test]
+fn a_kept_address_yields_to_another_src_and_to_other_origins() {
+    let origins = json!({ "resumeKey": "ann/chair", "origins": ["https://shop.example", "https://old.example"] });
+    let mut app = App::ready(origins);
+    app.send(Event::CurrentUrl("https://old.example/sofa".into()));
+    app.restart(ann());
+    assert_eq!(app.effects(EffectKind::Load), [PAGE]);
+
+    app.hello();
+    app.send(Event::CurrentUrl("https://shop.example/sofa".into()));
+    app.src = "https://shop.example/lamp";
+    app.restart(ann());
+    assert_eq!(app.effects(EffectKind::Load), [app.src]);
+}
+
+#[test]
 fn any_damage_to_a_file_is_noticed() {
     for at in 0..FORMAT_1.len() {
         let mut damaged = FORMAT_1.to_vec();

@@ -195,13 +195,54 @@ export interface Effect {
 }
 
 /**
- * The answer to a request of the page. `status` 0: not the virtual origin, so let it out to the network.
- * 200: serve the rawfile at `path`, or 404 if there is none. 404: answer so.
+ * A request of the page, from `onInterceptRequest`.
  */
-export interface Route {
-  status: number;
+export interface FileRequest {
+  url: string;
+  isMainFrame: boolean;
+  /**
+   * The `Range` header.
+   */
+  range?: string;
+}
+
+/**
+ * The first of a request's candidates that exists.
+ */
+export interface FoundFile {
   path: string;
+  size: number;
+  /**
+   * Its module is a HAP, and the app has no other.
+   */
+  isInOnlyHap: boolean;
+}
+
+/**
+ * What a reply's data is: its `reason`, the file as `$rawfile` gives it, or what `copyRange` gives.
+ */
+export type Body = "reason" | "rawfile" | "copy";
+
+export interface ReplyHeader {
+  headerKey: string;
+  headerValue: string;
+}
+
+export interface Reply {
+  status: number;
+  reason: string;
   mimeType: string;
+  headers: Array<ReplyHeader>;
+  body: Body;
+  /**
+   * The part of the file that is sent.
+   */
+  start: number;
+  length: number;
+  /**
+   * ArkWeb skips this much of the data that it is given.
+   */
+  skipped: number;
 }
 
 /**
@@ -236,7 +277,7 @@ export const pageBegin: (handle: number, url: string) => void;
 /** `onPageEnd`. */
 export const pageEnd: (handle: number) => void;
 /** `onErrorReceive` or `onHttpErrorReceive`, for the main frame only. */
-export const loadError: (handle: number, detail: string) => void;
+export const loadError: (handle: number, url: string, detail: string) => void;
 /** `onRenderExited`, with its `renderExitReason`. */
 export const renderExited: (handle: number, reason: number) => void;
 /** `onRenderProcessNotResponding`. */
@@ -250,7 +291,7 @@ export const setForeground: (handle: number, inForeground: boolean) => void;
 /** `onMemoryLevel`, with any value. */
 export const memoryLevel: (handle: number, level: number) => void;
 export const retry: (handle: number) => void;
-/** What `getUrl()` says. Call it before `reloadAnswer`, so that a single-page app comes back on its current route. */
+/** What `getUrl()` says. A single-page app comes back at the last address that was told. */
 export const currentUrl: (handle: number, url: string) => void;
 /** The answer to an `ask-reload` effect. */
 export const reloadAnswer: (handle: number, allowed: boolean) => void;
@@ -274,7 +315,11 @@ export const view: (handle: number) => string;
 export const trail: (handle: number) => string;
 /** Pure: `string[]` as JSON, the `scriptRules` of a document-start script. Throws on a bad `src`. */
 export const scriptRules: (handle: number, src: string) => string;
-/** Pure: `Route` as JSON, for `onInterceptRequest`. */
-export const route: (handle: number, url: string) => string;
+/** Pure: for a `FileRequest` as JSON, the rawfiles that may answer it as `string[]`, or `null` to let it out. */
+export const candidates: (handle: number, request: string) => string;
+/** `Reply` as JSON. `file` is a `FoundFile` as JSON, or `null` if no candidate exists. It causes no effects. */
+export const reply: (handle: number, request: string, file: string) => string;
+/** Copies bytes of an open file into a nameless one in `folder`, after `skipped` empty ones. Returns its descriptor. */
+export const copyRange: (source: number, start: number, length: number, skipped: number, folder: string) => number;
 /** Pure: `Stats` as JSON. */
 export const stats: () => string;
