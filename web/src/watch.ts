@@ -9,7 +9,7 @@ import { page } from './view/page.ts';
 if (window === top && !guardRegistry().installed) {
   const watcher = new PageWatcher();
   page().watcher = watcher;
-  installGuard((canvas, context) => watcher.onContext(canvas, context));
+  installGuard((canvas) => watcher.onContext(canvas));
   onLegacyBundle(() => {
     watcher.stop();
     guardRegistry().disabled = true;

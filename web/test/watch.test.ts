@@ -9,16 +9,6 @@ beforeAll(async () => {
   watch = await bundleWatch();
 });
 
-const webgl1 = (onLost: string) => ({
-  before: [PROBE, watch],
-  script: `const canvas = document.querySelector('#view').appendChild(document.createElement('canvas'));
-    const gl = canvas.getContext('webgl');
-    const draw = () => { gl.clearColor(1, 0, 0, 1); gl.clear(gl.COLOR_BUFFER_BIT) };
-    canvas.addEventListener('webglcontextlost', (event) => { ${onLost} });
-    canvas.addEventListener('webglcontextrestored', draw);
-    draw();`,
-});
-
 test('an idle page keeps its poster after a crash, and is READY with the same picture once it draws', async () => {
   const script = `import { ownShop } from './pages/shop.js';
     document.createElement('canvas').getContext('webgl2').clear(0x4000);
@@ -76,25 +66,6 @@ describe('beside release 0.1.0', () => {
       false,
     ]);
   });
-});
-
-test('WebGL 1 is left to an engine that restores it, and is reported', async () => {
-  const t = await open(webgl1('event.preventDefault()'));
-  await t.until('settledAt(17)');
-  const before = await t.livePicture();
-  await t.crashGpu();
-  await t.until('at("READY", 18)');
-  expectSamePicture(await t.livePicture(), before);
-});
-
-test('WebGL 1 that stays lost shows its poster and asks for a reload', async () => {
-  const t = await open(webgl1(''));
-  await t.until('settledAt(17)');
-  const before = await t.livePicture();
-  await t.run('lose()');
-  await t.until('at("FAILED", 18)');
-  expect(await t.run('calls.at(-1).cause')).toBe('uncovered-context');
-  expectSamePicture(await t.picture(), before, POSTER_TOLERANCE);
 });
 
 test('a loss that a framework forces after it has unmounted is no incident', async () => {

@@ -3,7 +3,7 @@ import { guardRegistry } from './guard-registry.ts';
 import { contextOptions } from './webgl.ts';
 
 /**
- * Puts a ledger on every WebGL 2 context that the page makes from now on. The first bundle to ask does it.
+ * Puts a ledger on every WebGL context that the page makes from now on. The first bundle to ask does it.
  * `onContext` hears of the app's contexts of every kind.
  */
 export function installGuard(onContext?: (canvas: HTMLCanvasElement, context: unknown) => void): void {
@@ -16,7 +16,7 @@ export function installGuard(onContext?: (canvas: HTMLCanvasElement, context: un
     apply(getContext, canvas: HTMLCanvasElement, args: [string, unknown?]): unknown {
       const context = Reflect.apply(getContext, canvas, args);
       if (!context || registry.disabled || registry.excluded.has(canvas)) return context;
-      if (String(args[0]) !== 'webgl2') {
+      if (!/^(webgl2?|experimental-webgl)$/.test(args[0])) {
         onContext?.(canvas, context);
         return context;
       }

@@ -69,7 +69,7 @@ export class Ledger {
     const context = new CurrentContext(real);
     const state = new ShadowState(real.drawingBufferWidth, real.drawingBufferHeight);
     const capabilities = new Capabilities(real);
-    const queryContext = new QueryContext(context.attributes, capabilities.extensions);
+    const queryContext = new QueryContext(context.webgl1, context.attributes, capabilities.extensions);
 
     const frames = new Frames(context, (drewCanvas) => {
       this.#scheduler.update();
@@ -114,7 +114,7 @@ export class Ledger {
       state.reset(context.gl.drawingBufferWidth, context.gl.drawingBufferHeight);
       this.#scheduler.stop();
       for (const part of [targets, queue, warmup, gpuWrites.lostBuffers]) part.clear();
-      capabilities.reset();
+      capabilities.reset(context.gl);
     };
 
     const proxy = createContextProxy({

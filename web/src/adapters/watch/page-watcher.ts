@@ -1,12 +1,11 @@
 import { replacementOf } from '../../dom/canvas-forwarding.ts';
-import { CanvasStack } from '../../dom/canvas-stack.ts';
+import type { CanvasStack } from '../../dom/canvas-stack.ts';
 import { type GuardedContext, guardRegistry } from '../../gpu/guard-registry.ts';
 import type { Adapter, AdapterHost } from '../../view/adapter.ts';
 import { ViewController } from '../../view/view-controller.ts';
 import { managerOf } from '../external-context-adapter.ts';
 import { CopyTargets, onCopy } from './copy-targets.ts';
 import { WatchAdapter } from './watch-adapter.ts';
-import { onDraw, WebGL1Adapter } from './webgl1-adapter.ts';
 
 /**
  * Gives a view to each canvas that draws where it can be seen. Contexts that only probe for features never
@@ -31,12 +30,11 @@ export class PageWatcher {
     });
   }
 
-  onContext(canvas: HTMLCanvasElement, context: unknown): void {
+  onContext(canvas: HTMLCanvasElement): void {
     if (this.#stopped || this.#seen.has(canvas)) return;
     this.#seen.add(canvas);
     const guarded = guardRegistry().contexts.get(canvas);
     if (guarded) this.#awaitFrame(canvas, guarded);
-    else if (context instanceof WebGLRenderingContext) this.#watchWebGL1(canvas, context);
   }
 
   /** The page uses `revive` or `attach`, or is leaving. */
@@ -87,17 +85,6 @@ export class PageWatcher {
     };
     this.#waits.set(canvas, endWait);
     canvas.addEventListener('webglcontextlost', onLost, true);
-  }
-
-  #watchWebGL1(canvas: HTMLCanvasElement, gl: WebGLRenderingContext): void {
-    onDraw(gl, () => {
-      const view = this.#views.get(canvas);
-      if (view) view.frameDrawn();
-      else if (canvas.isConnected && !this.#stopped) {
-        const canvases = new CanvasStack(canvas);
-        this.#start(canvas, canvases, (host) => new WebGL1Adapter(host, gl, canvases));
-      }
-    });
   }
 
   #start(

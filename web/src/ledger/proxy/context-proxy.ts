@@ -16,6 +16,7 @@ import { feedbackMethods } from './transform-feedback.ts';
 import { uniformMethods } from './uniforms.ts';
 import { uploadMethods } from './uploads.ts';
 import { vertexMethods } from './vertex-arrays.ts';
+import { restrictToWebGL1 } from './webgl1.ts';
 
 const GROUPS = [
   objectMethods,
@@ -33,15 +34,16 @@ const GROUPS = [
   clearMethods,
   copyMethods,
   queryMethods,
-  extensionMethods,
 ];
 
 /** The context that the engine holds. It passes for a real one, and has the same members as this browser's. */
 export function createContextProxy(parts: Parts): Gl {
   const { context, state, lostContent, forward } = parts;
   const { canvas } = context.gl;
-  const native = WebGL2RenderingContext.prototype;
+  const native = (context.webgl1 ? WebGLRenderingContext : WebGL2RenderingContext).prototype;
   const methods: Methods = Object.assign({}, ...GROUPS.map((group) => group(parts)));
+  Object.assign(methods, extensionMethods(parts, methods));
+  if (context.webgl1) restrictToWebGL1(methods, parts);
   const members: PropertyDescriptorMap = {};
 
   const unrecordable =

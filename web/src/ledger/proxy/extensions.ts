@@ -3,6 +3,7 @@ import type { ImageResource } from '../state/image-resource.ts';
 import type { Handle } from '../state/resource.ts';
 import { EXTENSION_DEFAULTS } from '../state/settings.ts';
 import { type Gl, invoke, NO_CONTEXT } from '../webgl/gl.ts';
+import { PROMOTED } from '../webgl/webgl1.ts';
 import type { Methods } from './forwarder.ts';
 import { noteAttachment } from './framebuffers.ts';
 import type { Uses } from './parts.ts';
@@ -11,24 +12,27 @@ const LOSE_CONTEXT = 'WEBGL_lose_context';
 const DRAWS = /^(multiDraw|draw(Arrays|Elements))/;
 const PER_DRAW_BUFFER = /iOES$/;
 /** They ask or measure, and change nothing that a picture depends on. */
-const HARMLESS = /^(get|queryCounter|(lose|restore)Context)/;
+const HARMLESS = /^(get|\w*[qQ]uery|(lose|restore)Context)/;
 
-export function extensionMethods({
-  context,
-  state,
-  capabilities,
-  queryContext,
-  draws,
-  lostContent,
-  forward,
-}: Uses<'context' | 'state' | 'capabilities' | 'queryContext' | 'draws' | 'lostContent' | 'forward'>): Methods {
+/** `core` are the proxy's other methods. */
+export function extensionMethods(
+  {
+    context,
+    state,
+    capabilities,
+    queryContext,
+    draws,
+    lostContent,
+    forward,
+  }: Uses<'context' | 'state' | 'capabilities' | 'queryContext' | 'draws' | 'lostContent' | 'forward'>,
+  core: Methods,
+): Methods {
   const { extensions, supported } = capabilities;
   /** Kept from when the context was alive: a lost one gives no extensions, yet can be told to come back. */
   const loseExtensions = new WeakMap<Gl, object>();
 
-  /** Records a call of an extension's method, and says whether the picture depends on the extension. */
-  function note(extension: string, method: string, args: number[]): boolean {
-    if (HARMLESS.test(method)) return false;
+  /** Records a call of an extension's method. */
+  function note(extension: string, method: string, args: number[]): void {
     if (DRAWS.test(method)) {
       draws.noteCall(method, args, extension);
     } else if (PER_DRAW_BUFFER.test(method)) {
@@ -43,7 +47,6 @@ export function extensionMethods({
     } else {
       lostContent.reportUnrecordable(`${extension}.${method} is not covered`);
     }
-    return true;
   }
 
   function realExtension(name: string): object {
@@ -58,12 +61,17 @@ export function extensionMethods({
   function wrap(name: string, real: object): Extension {
     const prototype = Object.getPrototypeOf(real);
     const extension = { handle: Object.create(prototype), constants: new Set(Object.values(prototype)), called: false };
+    const use = (): void => {
+      extension.called = true;
+      if (capabilities.poorer) lostContent.report(capabilities.missingCalls());
+    };
     for (const method of Object.keys(prototype).filter((key) => typeof prototype[key] === 'function')) {
-      extension.handle[method] = (...args: number[]): unknown => {
-        if (note(name, method, args)) {
-          extension.called = true;
-          if (capabilities.poorer) lostContent.report(capabilities.missingCalls());
-        }
+      const promoted = core[PROMOTED[name]?.[method]];
+      const harmless = HARMLESS.test(method);
+      extension.handle[method] = (...args: never[]): unknown => {
+        if (!harmless) use();
+        if (promoted) return promoted(...args);
+        if (!harmless) note(name, method, args);
         return forward(method, args, realExtension(name)) ?? (method.startsWith('get') ? null : undefined);
       };
     }

@@ -14,12 +14,13 @@ export function noteAttachment(
   point: number,
   handle: Handle<ImageResource> | null,
   { level, layer, views }: Omit<Attachment, 'resource'>,
+  webgl1 = false,
 ): void {
   const resource = state.objects.usable(handle);
   if (resource === null || resource?.bound)
     state.bindings
       .framebuffer(target)
-      .attach(point, resource && { resource, level: level | 0, layer: layer | 0, views });
+      .attach(point, resource && { resource, level: level | 0, layer: layer | 0, views }, webgl1);
 }
 
 export function framebufferMethods({
@@ -65,12 +66,12 @@ export function framebufferMethods({
     ...noted(
       'framebufferRenderbuffer',
       (target: number, point: number, _kind: number, handle: Handle<ImageResource> | null) =>
-        noteAttachment(state, target, point, handle, { level: 0, layer: 0 }),
+        noteAttachment(state, target, point, handle, { level: 0, layer: 0 }, context.webgl1),
     ),
     ...noted(
       'framebufferTexture2D',
       (target: number, point: number, face: number, handle: Handle<ImageResource> | null, level: number) =>
-        noteAttachment(state, target, point, handle, { level, layer: faceOf(face) }),
+        noteAttachment(state, target, point, handle, { level, layer: faceOf(face) }, context.webgl1),
     ),
     ...noted(
       'framebufferTextureLayer',

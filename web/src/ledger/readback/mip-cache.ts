@@ -8,7 +8,7 @@ import type { ShadowState } from '../state/shadow-state.ts';
 import type { Texture } from '../state/texture.ts';
 import type { ReadbackQueue } from '../tracking/readback-queue.ts';
 import { contentOf } from '../tracking/records.ts';
-import { finished, GL, type Gl } from '../webgl/gl.ts';
+import { finished, GL, type Gl, isWebGL1 } from '../webgl/gl.ts';
 import { totalSizeOf } from './due-times.ts';
 import { startReading } from './read-pixels.ts';
 import type { Read, Reader } from './reader.ts';
@@ -53,6 +53,11 @@ export async function cacheMipLevels(
   texture: Texture,
   signal: AbortSignal,
 ): Promise<void> {
+  // With no fence the device cannot be timed, and no read that blocks is worth a mere saving.
+  if (isWebGL1(gl)) {
+    queue.mipmapped.delete(texture);
+    return;
+  }
   slowMipmaps ??= await mipmapsAreSlow(gl, state, signal);
   // A review makes room by moving files to disk. A chain of levels is a third of its base.
   if (slowMipmaps && !budget().admitsCache(totalSizeOf(texture.levels[0] ?? []) / 3)) await budget().review();

@@ -1,12 +1,25 @@
 // Starts to read a subresource's pixels. Depth and stencil travel as bytes, by way of a draw.
-import { BLIT_SHADERS, Blitter } from '../replay/blitter.ts';
+import { Blitter } from '../replay/blitter.ts';
 import type { Pixels } from '../replay/commands.ts';
-import { bindSubresource, pointOf, STENCIL_BITS, scratchTexture } from '../replay/pixels.ts';
+import { bindTexture } from '../replay/configure.ts';
+import { bindSubresource, EXACT_SAMPLING, pointOf, STENCIL_BITS, scratchTexture, unsized } from '../replay/pixels.ts';
 import type { Replay } from '../replay/replay.ts';
 import { ASPECT_BITS, type Subresource } from '../state/image-resource.ts';
-import { FLOATS, HALF_FLOATS, pixelBytes, type Transfer } from '../webgl/formats.ts';
+import { parameterOf, type Texture } from '../state/texture.ts';
+import {
+  FLOATS,
+  HALF_FLOAT_OES,
+  HALF_FLOATS,
+  HALF_FLOATS_OES,
+  pixelBytes,
+  SAMPLED,
+  type Transfer,
+} from '../webgl/formats.ts';
 import { GL } from '../webgl/gl.ts';
 import { Readback } from './readback.ts';
+import { TextureReadback } from './texture-readback.ts';
+
+export type Band = Readback | TextureReadback;
 
 /** Each band is taken from the GPU in a task of its own, in about a millisecond. */
 export const BAND_BYTES = 2 * 2 ** 20;
@@ -33,16 +46,16 @@ function resolve(replay: Replay, subresource: Subresource): WebGLTexture | null 
   return texture;
 }
 
-/** Draws resolved depth or stencil as bytes into a colour attachment of the bound framebuffer. */
-function toBytes(replay: Replay, subresource: Subresource, depth: WebGLTexture | null): void {
+/** Draws a texture, or else the bound stencil, as bytes into a colour attachment of a framebuffer that it leaves bound. */
+function toBytes(replay: Replay, subresource: Subresource, texture: WebGLTexture | null): void {
   const { gl } = replay;
   const blitter = Blitter.of(replay);
   const bytes = scratchTexture(replay, subresource, GL.RGBA8);
-  if (depth) gl.bindFramebuffer(GL.FRAMEBUFFER, replay.temporary('Framebuffer'));
+  if (texture) gl.bindFramebuffer(GL.FRAMEBUFFER, replay.temporary('Framebuffer'));
   gl.framebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, bytes, 0);
-  gl.bindTexture(GL.TEXTURE_2D, depth);
-  if (depth) {
-    blitter.draw(BLIT_SHADERS.depthToBytes, subresource.width, subresource.height);
+  gl.bindTexture(GL.TEXTURE_2D, texture);
+  if (texture) {
+    blitter.draw(subresource.aspect === 'depth' ? 'depthToBytes' : 'colour', subresource.width, subresource.height);
     return;
   }
   gl.enable(GL.STENCIL_TEST);
@@ -50,7 +63,7 @@ function toBytes(replay: Replay, subresource: Subresource, depth: WebGLTexture |
   gl.blendFunc(GL.ONE, GL.ONE);
   for (const bit of STENCIL_BITS) {
     gl.stencilFunc(GL.NOTEQUAL, 0, 1 << bit);
-    blitter.draw(BLIT_SHADERS.stencilBitToBytes, subresource.width, subresource.height, '', bit);
+    blitter.draw('stencilBitToBytes', subresource.width, subresource.height, '', bit);
   }
   replay.setSettings([]);
 }
@@ -67,19 +80,66 @@ function transferFor({ gl }: Replay, subresource: Subresource): Transfer {
   return readsHalfFloats.get(gl) ? HALF_FLOATS : FLOATS;
 }
 
-export function startReading(replay: Replay, subresource: Subresource): Pixels<Readback> {
+function inBands<T>(
+  { width, height }: Subresource,
+  transfer: Transfer,
+  readType: number,
+  start: (y: number, rows: number) => T,
+): Pixels<T> {
+  const rowsPerBand = Math.ceil(BAND_BYTES / (width * pixelBytes(transfer.format, readType)));
+  const bands = Array.from({ length: Math.ceil(height / rowsPerBand) }, (_, band) =>
+    start(band * rowsPerBand, Math.min(rowsPerBand, height - band * rowsPerBand)),
+  );
+  return { transfer, rowsPerBand, bands };
+}
+
+/** WebGL 1 has neither a blit nor sampler objects, so the app's own texture is sampled. */
+function sampleToBytes(replay: Replay, subresource: Subresource): void {
   const { gl } = replay;
-  const { width, height } = subresource;
+  const texture = subresource.resource as Texture;
+  bindTexture(replay, texture);
+  for (const [name, value] of EXACT_SAMPLING) gl.texParameteri(GL.TEXTURE_2D, name, value);
+  toBytes(replay, subresource, texture.real);
+  for (const [name] of EXACT_SAMPLING) gl.texParameteri(GL.TEXTURE_2D, name, parameterOf(texture.parameters, name));
+}
+
+function startReadingWebGL1(replay: Replay, subresource: Subresource): Pixels<TextureReadback> {
+  const { gl } = replay;
+  const { aspect, internalFormat, width } = subresource;
+  let transfer = subresource.transfer as Transfer;
+  if (transfer === HALF_FLOATS) transfer = HALF_FLOATS_OES;
+  if (aspect === 'depth' || transfer === SAMPLED) sampleToBytes(replay, subresource);
+  else bindSubresource(replay, GL.FRAMEBUFFER, subresource);
+  if (aspect === 'stencil') toBytes(replay, subresource, null);
+  // A copy may have no channel that its source lacks. In WebGL 1 only the canvas's pixels go by RGBA8.
+  const opaque =
+    internalFormat === GL.RGBA8
+      ? !gl.getContextAttributes()?.alpha
+      : internalFormat === GL.RGB || internalFormat === GL.RGB565;
+  const format = opaque ? GL.RGB : unsized(transfer.staging);
+  const { type } = transfer;
+  return inBands(
+    subresource,
+    transfer,
+    type === HALF_FLOAT_OES ? GL.FLOAT : type,
+    (y, rows) => new TextureReadback(gl, y, width, rows, format, type),
+  );
+}
+
+export function startReading(replay: Replay, subresource: Subresource): Pixels<Band> {
+  if (replay.webgl1) return startReadingWebGL1(replay, subresource);
+  const { gl } = replay;
+  const { width } = subresource;
   bindSubresource(replay, GL.READ_FRAMEBUFFER, subresource);
   if (subresource.aspect !== 'colour') toBytes(replay, subresource, resolve(replay, subresource));
   else if (subresource.samples) resolve(replay, subresource);
   const transfer = transferFor(replay, subresource);
-  const rowBytes = width * pixelBytes(transfer.format, transfer.type);
-  const rowsPerBand = Math.ceil(BAND_BYTES / rowBytes);
-  const bands = Array.from({ length: Math.ceil(height / rowsPerBand) }, (_, band) => {
-    const y = band * rowsPerBand;
-    const rows = Math.min(rowsPerBand, height - y);
-    return new Readback(gl, rows * rowBytes, () => gl.readPixels(0, y, width, rows, transfer.format, transfer.type, 0));
-  });
-  return { transfer, rowsPerBand, bands };
+  const { format, type } = transfer;
+  const rowBytes = width * pixelBytes(format, type);
+  return inBands(
+    subresource,
+    transfer,
+    type,
+    (y, rows) => new Readback(gl, rows * rowBytes, () => gl.readPixels(0, y, width, rows, format, type, 0)),
+  );
 }

@@ -1,8 +1,8 @@
 import { GL, type Gl } from '../webgl/gl.ts';
 
-const MARK = new TextEncoder().encode('SceneRevive mark');
+export const MARK = new TextEncoder().encode('SceneRevive mark');
 
-function isMarked(bytes: Uint8Array, offset: number, count = MARK.length): boolean {
+export function isMarked(bytes: Uint8Array, offset: number, count = MARK.length): boolean {
   return MARK.subarray(0, count).every((byte, at) => bytes[offset + at] === byte);
 }
 
@@ -12,7 +12,7 @@ export class Readback {
 
   /** `fill` writes `length` bytes to the start of the buffer on `PIXEL_PACK_BUFFER`. */
   constructor(
-    gl: Gl,
+    private readonly gl: Gl,
     readonly length: number,
     fill: () => void,
   ) {
@@ -21,6 +21,10 @@ export class Readback {
     gl.bufferData(GL.PIXEL_PACK_BUFFER, Math.max(length, MARK.length), GL.STREAM_COPY);
     gl.bufferSubData(GL.PIXEL_PACK_BUFFER, 0, MARK);
     fill();
+  }
+
+  discard(): void {
+    this.gl.deleteBuffer(this.buffer);
   }
 }
 

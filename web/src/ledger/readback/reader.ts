@@ -9,15 +9,20 @@ import { expectBytes, expectPixels } from '../tracking/copies.ts';
 import type { Frames } from '../tracking/frames.ts';
 import type { Target } from '../tracking/records.ts';
 import { finished, GL, type Gl } from '../webgl/gl.ts';
-import { BAND_BYTES, startReading } from './read-pixels.ts';
+import { Pacer } from './pacer.ts';
+import { BAND_BYTES, type Band, startReading } from './read-pixels.ts';
 import { Readback, ReadbackTransfer } from './readback.ts';
+import type { TextureReadback } from './texture-readback.ts';
 
 /** A loop that never rests leaves no pause to wait for. */
 const FENCES_MAX = 3;
 
+/** For each band of a group its bytes, or null where the read failed. Null if the context went meanwhile. */
+type Parts = (Uint8Array | null)[] | null;
+
 /** One buffer or subresource on its way from the GPU. */
 export interface Read {
-  readonly readbacks: readonly Readback[];
+  readonly readbacks: readonly Band[];
   arrive(bands: RetainedBytes[]): void;
 }
 
@@ -40,8 +45,8 @@ export function startCopy(replay: Replay, target: Target): Read {
 }
 
 /** Groups read-backs, in their order, into about a band each. */
-function inGroups(readbacks: readonly Readback[]): Readback[][] {
-  const groups: Readback[][] = [];
+function inGroups(readbacks: readonly Band[]): Band[][] {
+  const groups: Band[][] = [];
   let bytes = Infinity;
   for (const readback of readbacks) {
     bytes += readback.length;
@@ -57,17 +62,20 @@ function inGroups(readbacks: readonly Readback[]): Readback[][] {
 /** Reads content back as it is at one moment, a band in each task, and no faster than the budget can take it. */
 export class Reader {
   /** What has arrived of reads that are not yet whole. The budget may move it to disk meanwhile. */
-  readonly bands = new Map<Readback, RetainedBytes>();
+  readonly bands = new Map<Band, RetainedBytes>();
+  private readonly pacer: Pacer;
 
   constructor(
     private readonly context: CurrentContext,
     private readonly state: ShadowState,
     private readonly frames: Frames,
-  ) {}
+  ) {
+    this.pacer = new Pacer(frames);
+  }
 
-  /** Unless `blocking`, the page never waits for the GPU. Resolves false if the context went meanwhile. */
+  /** Unless `blocking`, the page waits for the GPU as little as it can. Resolves false if the context went meanwhile. */
   async read(start: (replay: Replay) => Read[], signal: AbortSignal, blocking = false): Promise<boolean> {
-    const { gl } = this.context;
+    const { gl, webgl1 } = this.context;
     const { reads, failed } = withSavedState(gl, this.state, (replay) => ({
       reads: start(replay),
       failed: Blitter.of(replay).failed,
@@ -77,7 +85,13 @@ export class Reader {
     try {
       for (const group of inGroups(readbacks)) {
         if (!budget().admits(BAND_BYTES)) await budget().review();
-        if (signal.aborted || !(await this.take(gl, group, signal, blocking))) return false;
+        if (signal.aborted) return false;
+        const parts = await (webgl1
+          ? this.takeTextures(group as TextureReadback[], signal, blocking)
+          : this.takeBuffers(gl, group as Readback[], signal, blocking));
+        if (!parts || gl.isContextLost()) return false;
+        for (const [at, part] of parts.entries())
+          if (part) this.bands.set(group[at], Object.assign(new RetainedBytes(part), { volatile: true }));
         for (const read of group.flatMap((readback) => lastOf.get(readback) ?? [])) {
           const bands = read.readbacks.flatMap((readback) => this.bands.get(readback) ?? []);
           for (const band of bands) band.volatile = false;
@@ -87,21 +101,30 @@ export class Reader {
       return true;
     } finally {
       for (const readback of readbacks) {
-        gl.deleteBuffer(readback.buffer);
+        readback.discard();
         this.bands.delete(readback);
       }
     }
   }
 
-  private async take(gl: Gl, group: Readback[], signal: AbortSignal, blocking: boolean): Promise<boolean> {
+  private async takeBuffers(gl: Gl, group: Readback[], signal: AbortSignal, blocking: boolean): Promise<Parts> {
     const transfer = this.withCopyTargets(gl, () => new ReadbackTransfer(gl, group));
-    for (const { buffer } of group) gl.deleteBuffer(buffer);
+    for (const readback of group) readback.discard();
     const alive = blocking || (await this.idle(gl, signal));
-    const parts = alive ? this.withCopyTargets(gl, () => transfer.take()) : [];
+    const parts = alive ? this.withCopyTargets(gl, () => transfer.take()) : null;
     transfer.discard();
-    for (const [at, part] of parts.entries())
-      if (part) this.bands.set(group[at], Object.assign(new RetainedBytes(part), { volatile: true }));
-    return alive && !gl.isContextLost();
+    return parts;
+  }
+
+  private async takeTextures(group: TextureReadback[], signal: AbortSignal, blocking: boolean): Promise<Parts> {
+    const parts: Parts = [];
+    this.context.gl.flush();
+    for (const readback of group) {
+      const take = (): Uint8Array | null => (signal.aborted ? null : readback.take(this.state));
+      parts.push(blocking ? take() : await this.pacer.run(take));
+      if (signal.aborted) return null;
+    }
+    return parts;
   }
 
   /** Taking bytes is a round trip to the GPU process, which would wait behind a frame that was sent since the fence. */

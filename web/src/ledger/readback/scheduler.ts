@@ -7,6 +7,7 @@ import type { Texture } from '../state/texture.ts';
 import type { Frames } from '../tracking/frames.ts';
 import type { ReadbackQueue } from '../tracking/readback-queue.ts';
 import { contentOf, type Target, usageOf } from '../tracking/records.ts';
+import { SAMPLED } from '../webgl/formats.ts';
 import { area } from '../webgl/rect.ts';
 import { dueTimes, neverRests, REST_MS, sizeOf } from './due-times.ts';
 import { cacheMipLevels } from './mip-cache.ts';
@@ -81,9 +82,9 @@ export class ReadbackScheduler {
   private canRead(it: Target): boolean {
     const { state, head } = contentOf(it);
     if (state === 'lost' || state === 'pending' || !area(it)) return false;
-    if (it instanceof Buffer) return true;
+    if (it instanceof Buffer) return this.capabilities.canReadBuffers;
     // Reading depth takes a draw, and a deleted program would not survive being set aside for it.
-    if (it.aspect !== 'colour' && this.state.bindings.program?.deleted) return false;
+    if ((it.aspect !== 'colour' || it.transfer === SAMPLED) && this.state.bindings.program?.deleted) return false;
     const { drawn } = usageOf(it);
     const attachable = drawn || head?.command.kind === 'generateMipmap';
     return attachable ? this.capabilities.canRead(it, drawn) : this.capabilities.canReadUpload(it);

@@ -1,7 +1,8 @@
 import { Renderbuffer, type Subresource } from '../state/image-resource.ts';
 import { parameterOf, TEXTURE_MAX_ANISOTROPY_EXT, Texture } from '../state/texture.ts';
-import { FLOATS, HALF_FLOATS } from '../webgl/formats.ts';
-import { GL, type Gl } from '../webgl/gl.ts';
+import { BYTES, FLOATS, HALF_FLOAT_OES, HALF_FLOATS, HALF_FLOATS_OES, SAMPLED } from '../webgl/formats.ts';
+import { GL, type Gl, isWebGL1 } from '../webgl/gl.ts';
+import { addWebGL2Names, RENDER_MIPMAP } from '../webgl/webgl1.ts';
 
 const LIMITS = [
   'MAX_TEXTURE_SIZE',
@@ -15,6 +16,11 @@ type Limit = (typeof LIMITS)[number];
 
 const FLOAT_TARGETS = 'EXT_color_buffer_float';
 const HALF_FLOAT_TARGETS = 'EXT_color_buffer_half_float';
+const WEBGL1_FLOAT_TARGETS = 'WEBGL_color_buffer_float';
+/** In WebGL 1, each extension for float textures switches on the one for such targets. */
+const IMPLIED = { OES_texture_float: WEBGL1_FLOAT_TARGETS, OES_texture_half_float: HALF_FLOAT_TARGETS };
+/** They add no method and no format by which their use would show. */
+const ALWAYS_IN_USE = ['OES_element_index_uint', 'EXT_blend_minmax'];
 
 export interface Extension {
   /** What the engine holds. */
@@ -31,6 +37,8 @@ export interface Extension {
 export class Capabilities {
   readonly extensions = new Map<string, Extension>();
   readonly supported: string[] | null;
+  readonly canReadBuffers: boolean;
+  private readonly webgl1: boolean;
   private readonly firstLimits: Record<Limit, number>;
   private limits: Record<Limit, number>;
   private gone = new Set<string>();
@@ -41,6 +49,9 @@ export class Capabilities {
   constructor(gl: Gl) {
     this.supported = gl.getSupportedExtensions();
     this.firstLimits = this.limits = readLimits(gl);
+    this.webgl1 = isWebGL1(gl);
+    this.canReadBuffers = !this.webgl1;
+    if (this.webgl1) addWebGL2Names(gl, this.extensions);
   }
 
   /** What the first context said of a limit, which is what the engine goes by. */
@@ -51,7 +62,11 @@ export class Capabilities {
 
   /** Switches the engine's extensions on in a new context, and reads its limits. */
   enter(gl: Gl): void {
-    this.gone = new Set([...this.extensions.keys()].filter((name) => !gl.getExtension(name)));
+    if (this.webgl1) addWebGL2Names(gl, this.extensions);
+    const implied = Object.entries(IMPLIED).flatMap(([by, name]) =>
+      this.extensions.has(by) && this.offers(name) ? name : [],
+    );
+    this.gone = new Set([...this.extensions.keys(), ...implied].filter((name) => !gl.getExtension(name)));
     this.halfFloatTargets = !this.gone.has(FLOAT_TARGETS) && !this.gone.has(HALF_FLOAT_TARGETS);
     this.halfFloatTargets ||= Boolean(gl.getExtension(FLOAT_TARGETS) ?? gl.getExtension(HALF_FLOAT_TARGETS));
     this.limits = readLimits(gl);
@@ -59,21 +74,25 @@ export class Capabilities {
   }
 
   /** A plain context loses its extensions too, all but the one that can bring it back. */
-  reset(): void {
+  reset(gl: Gl): void {
+    if (this.webgl1) addWebGL2Names(gl, this.extensions);
     for (const name of this.extensions.keys()) if (name !== 'WEBGL_lose_context') this.extensions.delete(name);
   }
 
   /** Names an extension that is gone although its methods are in use. */
   missingCalls(): string | undefined {
-    const name = [...this.gone].find((gone) => this.extensions.get(gone)?.called);
+    const name = [...this.gone].find((gone) => this.extensions.get(gone)?.called || ALWAYS_IN_USE.includes(gone));
     return name && `the context lacks ${name}`;
   }
 
   /** Only what can be attached to a framebuffer can be read, and floats can only with an extension. */
-  canRead({ transfer }: Subresource, drawn: boolean): boolean {
+  canRead(subresource: Subresource, drawn: boolean): boolean {
+    const { transfer } = subresource;
+    if (!transfer) return false;
+    if (this.webgl1) return this.canReadInWebGL1(subresource, drawn);
     const floats = transfer === FLOATS || transfer === HALF_FLOATS;
     return (
-      transfer !== undefined &&
+      transfer !== SAMPLED &&
       (drawn || !floats || (this.extensions.has(FLOAT_TARGETS) && !this.gone.has(FLOAT_TARGETS)))
     );
   }
@@ -93,13 +112,37 @@ export class Capabilities {
     return lacking && `${subresource.label} needs ${lacking}`;
   }
 
-  private extensionFor({ resource, internalFormat, transfer }: Subresource, drawn: boolean): string | undefined {
+  private offers(extension: string): boolean {
+    return Boolean(this.supported?.includes(extension));
+  }
+
+  /** Depth and luminance can be read only by sampling them, which a renderbuffer does not allow. */
+  private canReadInWebGL1({ resource, aspect, level, internalFormat, transfer }: Subresource, drawn: boolean): boolean {
+    if (aspect === 'depth' || transfer === SAMPLED)
+      return drawn && !level && (resource as Texture).target === GL.TEXTURE_2D;
+    if (level && !this.offers(RENDER_MIPMAP)) return false;
+    if (drawn || transfer === BYTES) return true;
+    // An upload in sRGB is kept instead, since reading that holds up the page.
+    const extension = transfer === FLOATS ? WEBGL1_FLOAT_TARGETS : HALF_FLOAT_TARGETS;
+    return internalFormat === GL.RGBA && this.offers(extension) && !this.gone.has(extension);
+  }
+
+  private extensionFor(
+    { resource, aspect, internalFormat, type, transfer }: Subresource,
+    drawn: boolean,
+  ): string | undefined {
     const target = drawn || resource instanceof Renderbuffer;
     const parameters = resource instanceof Texture ? resource.parameters : {};
     const filtered = parameterOf(parameters, GL.TEXTURE_MAG_FILTER) !== GL.NEAREST && resource instanceof Texture;
     const needs: Record<string, boolean> = {
       [FLOAT_TARGETS]: target && (transfer === FLOATS || (transfer === HALF_FLOATS && !this.halfFloatTargets)),
-      [HALF_FLOAT_TARGETS]: target && transfer === HALF_FLOATS && !this.halfFloatTargets,
+      [HALF_FLOAT_TARGETS]:
+        target && (transfer === HALF_FLOATS || transfer === HALF_FLOATS_OES) && !this.halfFloatTargets,
+      [WEBGL1_FLOAT_TARGETS]: target && transfer === FLOATS,
+      OES_texture_float: type === GL.FLOAT,
+      OES_texture_half_float: type === HALF_FLOAT_OES,
+      OES_texture_half_float_linear: filtered && type === HALF_FLOAT_OES,
+      WEBGL_depth_texture: aspect === 'depth' && resource instanceof Texture,
       EXT_float_blend: target && transfer === FLOATS,
       OES_texture_float_linear: filtered && (transfer === FLOATS || internalFormat === GL.RGB32F),
       EXT_texture_filter_anisotropic: parameterOf(parameters, TEXTURE_MAX_ANISOTROPY_EXT) > 1,
@@ -124,5 +167,8 @@ export class Capabilities {
 }
 
 function readLimits(gl: Gl): Record<Limit, number> {
-  return Object.fromEntries(LIMITS.map((limit) => [limit, gl.getParameter(GL[limit])])) as Record<Limit, number>;
+  return Object.fromEntries(LIMITS.map((limit) => [limit, limit in gl ? gl.getParameter(GL[limit]) : 0])) as Record<
+    Limit,
+    number
+  >;
 }

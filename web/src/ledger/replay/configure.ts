@@ -6,6 +6,7 @@ import { type Parameters, Sampler, Texture } from '../state/texture.ts';
 import { TransformFeedback } from '../state/transform-feedback.ts';
 import { VertexArray, type VertexLayout } from '../state/vertex-array.ts';
 import { GL, send } from '../webgl/gl.ts';
+import { RENDER_MIPMAP } from '../webgl/webgl1.ts';
 import { setTextureParameters } from './create.ts';
 import { applyInputs, applyLinkOptions } from './programs.ts';
 import type { Replay } from './replay.ts';
@@ -106,7 +107,7 @@ function applyFramebufferState(replay: Replay, target: number, state: Framebuffe
 export function bindFramebuffer(replay: Replay, target: number, state: FramebufferState): () => void {
   const { gl } = replay;
   const framebuffer = state.attachments && gl.createFramebuffer();
-  gl.bindFramebuffer(target, framebuffer);
+  gl.bindFramebuffer(replay.framebufferTarget(target), framebuffer);
   applyFramebufferState(replay, target, state);
   return (): void => {
     gl.deleteFramebuffer(framebuffer);
@@ -120,10 +121,12 @@ export function withFramebuffer(replay: Replay, target: number, state: Framebuff
   unbind();
 }
 
-export function attach(replay: Replay, target: number, point: number, attachment: Attachment): void {
+export function attach(replay: Replay, binding: number, point: number, attachment: Attachment): void {
   const { gl } = replay;
+  const target = replay.framebufferTarget(binding);
   const { resource, level, layer, views } = attachment;
   const real = replay.real(resource);
+  if (replay.webgl1 && level) gl.getExtension(RENDER_MIPMAP);
   if (views !== undefined) {
     const args = [target, point, real, level, layer, views];
     send(gl, { extension: 'OVR_multiview2', method: 'framebufferTextureMultiviewOVR', args });

@@ -52,10 +52,14 @@ export function execute(replay: Replay, command: Exclude<Command, DrawCommand>):
       replay.setPixelStore(command.unpack);
       invoke(gl, command.call.method, [...command.call.args, viewAs(command.type, command.data.value as Uint8Array)]);
       break;
-    case 'uploadImage':
+    case 'uploadImage': {
+      const { method, args } = command.call;
+      const { image } = command.data;
       replay.setPixelStore(command.unpack, command.spaces);
-      if (command.data.image) invoke(gl, command.call.method, [...command.call.args, command.data.image]);
+      // WebGL 1 takes the size from the image.
+      if (image) invoke(gl, method, [...(replay.webgl1 ? args.toSpliced(4, 2) : args), image]);
       break;
+    }
     case 'uploadFromBuffer':
       replay.setPixelStore(command.unpack);
       gl.bindBuffer(GL.PIXEL_UNPACK_BUFFER, replay.real(command.buffer));

@@ -16,6 +16,7 @@ export class QueryContext {
 
   /** `extensions` are those that the engine has switched on, by name. */
   constructor(
+    private readonly webgl1: boolean,
     private readonly attributes: WebGLContextAttributes | null,
     private readonly extensions: ReadonlyMap<string, unknown>,
   ) {}
@@ -23,7 +24,7 @@ export class QueryContext {
   open(): Gl | null {
     if (this.gl?.isContextLost()) this.release();
     if (!this.gl && performance.now() - this.askedAt > ASK_AGAIN_MS) {
-      this.gl = new OffscreenCanvas(1, 1).getContext('webgl2', this.attributes);
+      this.gl = new OffscreenCanvas(1, 1).getContext(this.webgl1 ? 'webgl' : 'webgl2', this.attributes) as Gl | null;
       if (!this.gl) this.askedAt = performance.now();
     }
     for (const name of this.extensions.keys()) this.gl?.getExtension(name);

@@ -1,11 +1,11 @@
 import { BUFFER_TARGETS, SLOTS_PER_UNIT } from '../state/bindings.ts';
 import type { BufferRange } from '../state/buffer.ts';
-import { type ColourSpaces, type PixelStore, TIGHT_PIXEL_STORE } from '../state/pixel-store.ts';
+import { type ColourSpaces, type PixelStore, TIGHT_PIXEL_STORE, WEBGL2_PIXEL_STORE } from '../state/pixel-store.ts';
 import type { Link } from '../state/program.ts';
 import type { Resource } from '../state/resource.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import { TEXTURE_TARGETS } from '../state/texture.ts';
-import { type Call, GL, type Gl, invoke } from '../webgl/gl.ts';
+import { type Call, GL, type Gl, invoke, isWebGL1 } from '../webgl/gl.ts';
 import { createObject } from './create.ts';
 import { linkInto, resolveLocations } from './programs.ts';
 import { applySettings } from './settings.ts';
@@ -25,6 +25,9 @@ export function withSavedState<T>(gl: Gl, state: ShadowState, work: (replay: Rep
  * state, and `finish` puts the engine's state in place.
  */
 export class Replay {
+  readonly webgl1: boolean;
+  private readonly bufferTargets = BUFFER_TARGETS;
+  private readonly textureTargets = TEXTURE_TARGETS;
   /** Some of these the app has deleted, though a recipe or another object still needs them. */
   private readonly made = new Set<Resource>();
   private readonly programs = new Map<Link, WebGLProgram>();
@@ -38,11 +41,17 @@ export class Replay {
     readonly gl: Gl,
     readonly state: ShadowState,
   ) {
+    this.webgl1 = isWebGL1(gl);
+    if (this.webgl1) {
+      this.bufferTargets = [GL.ARRAY_BUFFER];
+      this.textureTargets = [GL.TEXTURE_2D, GL.TEXTURE_CUBE_MAP];
+      this.pixelStore = WEBGL2_PIXEL_STORE;
+    }
     this.vertexArray = this.temporary('VertexArray');
     gl.bindVertexArray(this.vertexArray);
     if (state.bindings.feedback.running && state.bindings.program?.real) gl.pauseTransformFeedback();
     gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, this.temporary('TransformFeedback'));
-    for (const target of BUFFER_TARGETS) gl.bindBuffer(target, null);
+    for (const target of this.bufferTargets) gl.bindBuffer(target, null);
     this.activateUnit(0);
     this.setSettings([]);
     this.setPixelStore(TIGHT_PIXEL_STORE);
@@ -103,7 +112,7 @@ export class Replay {
   unbindTextures(): void {
     for (let unit = this.units - 1; unit >= 0; unit--) {
       this.activateUnit(unit);
-      for (const target of TEXTURE_TARGETS) this.gl.bindTexture(target, null);
+      for (const target of this.textureTargets) this.gl.bindTexture(target, null);
     }
   }
 
@@ -125,11 +134,16 @@ export class Replay {
       if (range?.size === undefined) this.gl.bindBufferBase(target, index, real);
       else this.gl.bindBufferRange(target, index, real, range.offset, range.size);
     });
-    this.gl.bindBuffer(target, null);
+    if (ranges.length) this.gl.bindBuffer(target, null);
   }
 
   unbindRanges(target: number, ranges: readonly unknown[]): void {
     for (const index of ranges.keys()) this.gl.bindBufferBase(target, index, null);
+  }
+
+  /** WebGL 1 has one binding for both drawing and reading. */
+  framebufferTarget(target: number): number {
+    return this.webgl1 ? GL.FRAMEBUFFER : target;
   }
 
   /** Returns the undo. */
@@ -167,7 +181,7 @@ export class Replay {
     for (let unit = 0; unit < units; unit++) {
       gl.activeTexture(GL.TEXTURE0 + unit);
       gl.bindSampler(unit, this.real(samplers[unit]));
-      for (const [slot, target] of TEXTURE_TARGETS.entries()) {
+      for (const [slot, target] of this.textureTargets.entries()) {
         gl.bindTexture(target, this.real(textures[unit * SLOTS_PER_UNIT + slot]));
       }
     }
@@ -175,9 +189,9 @@ export class Replay {
     gl.bindVertexArray(bindings.vertexArray.real);
     gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, bindings.feedback.real);
     this.bindRanges(GL.UNIFORM_BUFFER, bindings.uniformBuffers);
-    for (const target of BUFFER_TARGETS) gl.bindBuffer(target, this.real(bindings.buffer(target)));
+    for (const target of this.bufferTargets) gl.bindBuffer(target, this.real(bindings.buffer(target)));
     gl.bindRenderbuffer(GL.RENDERBUFFER, this.real(bindings.renderbuffer));
-    gl.bindFramebuffer(GL.DRAW_FRAMEBUFFER, bindings.drawFramebuffer.real);
-    gl.bindFramebuffer(GL.READ_FRAMEBUFFER, bindings.readFramebuffer.real);
+    gl.bindFramebuffer(GL.FRAMEBUFFER, bindings.drawFramebuffer.real);
+    if (!this.webgl1) gl.bindFramebuffer(GL.READ_FRAMEBUFFER, bindings.readFramebuffer.real);
   }
 }

@@ -1,4 +1,4 @@
-import { GL, type Gl, NO_CONTEXT, takeErrors } from '../webgl/gl.ts';
+import { GL, type Gl, isWebGL1, NO_CONTEXT, takeErrors } from '../webgl/gl.ts';
 
 /** The real context under the ledger. It is another one after each restore. */
 export class CurrentContext {
@@ -7,10 +7,12 @@ export class CurrentContext {
   /** Errors that the ledger took from the context, and that the app has yet to hear of. */
   readonly errors = new Set<number>();
   readonly attributes: WebGLContextAttributes | null;
+  readonly webgl1: boolean;
 
   /** `gl` is `NO_CONTEXT` from a suspension until the end of the restore. */
   constructor(public gl: Gl) {
     this.attributes = gl.getContextAttributes();
+    this.webgl1 = isWebGL1(gl);
   }
 
   get suspended(): boolean {

@@ -29,10 +29,12 @@ export class Framebuffer extends Resource<WebGLFramebuffer> {
     this.state = { attachments: isCanvas ? null : new Map(), drawBuffers: [first], readBuffer: first };
   }
 
-  attach(point: number, attachment: Attachment | null): void {
+  /** `DEPTH_STENCIL_ATTACHMENT` stands for two points, unless `distinct`: in WebGL 1 it is a third. */
+  attach(point: number, attachment: Attachment | null, distinct = false): void {
     if (this.isCanvas) return;
     const attachments = new Map(this.state.attachments);
-    for (const one of point === GL.DEPTH_STENCIL_ATTACHMENT ? [GL.DEPTH_ATTACHMENT, GL.STENCIL_ATTACHMENT] : [point]) {
+    const both = point === GL.DEPTH_STENCIL_ATTACHMENT && !distinct;
+    for (const one of both ? [GL.DEPTH_ATTACHMENT, GL.STENCIL_ATTACHMENT] : [point]) {
       if (attachment) attachments.set(one, attachment);
       else attachments.delete(one);
     }
@@ -41,17 +43,19 @@ export class Framebuffer extends Resource<WebGLFramebuffer> {
 
   detach(resource: ImageResource): void {
     for (const [point, attachment] of this.state.attachments ?? []) {
-      if (attachment.resource === resource) this.attach(point, null);
+      if (attachment.resource === resource) this.attach(point, null, true);
     }
   }
 
   /** The subresources behind one attachment point: one, or several views. */
   subresourcesAt(point: number): Subresource[] {
-    const attachment = this.state.attachments?.get(point);
-    if (!attachment) return [];
-    const { resource, level, layer, views = 1 } = attachment;
+    const { attachments } = this.state;
     const aspect: Aspect =
       point === GL.DEPTH_ATTACHMENT ? 'depth' : point === GL.STENCIL_ATTACHMENT ? 'stencil' : 'colour';
+    const attachment =
+      attachments?.get(point) ?? (aspect !== 'colour' && attachments?.get(GL.DEPTH_STENCIL_ATTACHMENT));
+    if (!attachment) return [];
+    const { resource, level, layer, views = 1 } = attachment;
     const end = layer + views;
     return (resource.levels[level] ?? []).filter(
       (it) => area(it) > 0 && it.aspect === aspect && it.layer >= layer && it.layer < end,

@@ -20,13 +20,15 @@ export class Subresource implements Rect, Tracked {
   readonly height: number;
   readonly level: number;
   readonly internalFormat: number;
+  /** Set if `texImage2D` gave it an unsized format, whose size depends on this. */
+  readonly type: number;
   readonly samples: number;
   tracking: object | null = null;
 
   /** `resource` is null for the canvas. `layer` is the face of a cube. */
   constructor(
     readonly resource: ImageResource | null,
-    shape: { width: number; height: number; level: number; internalFormat: number; samples?: number },
+    shape: { width: number; height: number; level: number; internalFormat: number; type?: number; samples?: number },
     readonly layer = 0,
     readonly aspect: Aspect = 'colour',
   ) {
@@ -34,6 +36,7 @@ export class Subresource implements Rect, Tracked {
     this.height = shape.height;
     this.level = shape.level;
     this.internalFormat = shape.internalFormat;
+    this.type = shape.type ?? 0;
     this.samples = shape.samples ?? 0;
   }
 
@@ -42,7 +45,7 @@ export class Subresource implements Rect, Tracked {
   }
 
   get transfer(): Transfer | undefined {
-    return this.aspect === 'colour' ? transferOf(this.internalFormat) : BYTES;
+    return this.aspect === 'colour' ? transferOf(this.internalFormat, this.type) : BYTES;
   }
 }
 

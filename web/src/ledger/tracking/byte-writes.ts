@@ -83,7 +83,7 @@ export class ByteWrites {
   }
 
   private canReadBack(target: Target): boolean {
-    return target instanceof Buffer || this.capabilities.canReadUpload(target);
+    return target instanceof Buffer ? this.capabilities.canReadBuffers : this.capabilities.canReadUpload(target);
   }
 }
 

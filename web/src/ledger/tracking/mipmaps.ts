@@ -78,11 +78,11 @@ export class Mipmaps {
 
   /** The subresources that the call fills. On a mutable texture it allocates them too. */
   private levelsAbove(texture: Texture, base: readonly Subresource[]): Subresource[] {
-    const [{ level, width, height, internalFormat }] = base;
+    const [{ level, width, height, internalFormat, type }] = base;
     const count = parameterOf(texture.parameters, GL.TEXTURE_MAX_LEVEL) - level + 1;
     const chain = mipChain(
       texture,
-      { level, width, height, internalFormat, firstLayer: 0, layers: base.length },
+      { level, width, height, internalFormat, type, firstLayer: 0, layers: base.length },
       count,
     );
     return chain.slice(1).flatMap((shape) => {

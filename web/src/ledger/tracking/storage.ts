@@ -15,6 +15,7 @@ export interface LevelShape {
   readonly firstLayer: number;
   readonly layers: number;
   readonly internalFormat: number;
+  readonly type?: number;
   readonly samples?: number;
 }
 
@@ -35,8 +36,12 @@ function aspectsOf(internalFormat: number): Aspect[] {
   return aspects.length ? aspects : ['colour'];
 }
 
-export function hasShape(it: Subresource, { width, height, internalFormat, samples = 0 }: LevelShape): boolean {
-  return it.width === width && it.height === height && it.internalFormat === internalFormat && it.samples === samples;
+export function hasShape(
+  it: Subresource,
+  { width, height, internalFormat, type = 0, samples = 0 }: LevelShape,
+): boolean {
+  const sameFormat = it.internalFormat === internalFormat && it.type === type;
+  return sameFormat && it.width === width && it.height === height && it.samples === samples;
 }
 
 /** The shape of each level of a chain that starts at `base`. */
@@ -92,7 +97,8 @@ export class Storage {
       method,
       args: [target, level, internalFormat, ...size, 0, format, type, null],
     }));
-    return this.allocate(texture, shape, new Step({ kind: 'allocateTexture', texture, calls }));
+    const allocation = new Step({ kind: 'allocateTexture', texture, calls });
+    return this.allocate(texture, internalFormat === format ? { ...shape, type } : shape, allocation);
   }
 
   /** Replaces all levels by an immutable chain. */

@@ -25,10 +25,15 @@ const transfer = (staging: number, type: number, prefix: Transfer['prefix'] = ''
 });
 
 const [R16_EXT, RG16_EXT, RGBA16_EXT] = [0x822a, 0x822c, 0x805b];
+export const [HALF_FLOAT_OES, SRGB_ALPHA_EXT] = [0x8d61, 0x8c42];
 
 export const BYTES = transfer(GL.RGBA8, GL.UNSIGNED_BYTE);
 export const HALF_FLOATS = transfer(GL.RGBA16F, GL.HALF_FLOAT);
 export const FLOATS = transfer(GL.RGBA32F, GL.FLOAT);
+/** WebGL 1 names half floats by another constant. */
+export const HALF_FLOATS_OES = transfer(GL.RGBA16F, HALF_FLOAT_OES);
+/** Luminance and alpha, which cannot be attached to a framebuffer. Only a draw that samples them can read them. */
+export const SAMPLED = transfer(GL.RGBA8, GL.UNSIGNED_BYTE);
 const SIGNED = transfer(GL.RGBA32I, GL.INT, 'i');
 const UNSIGNED = transfer(GL.RGBA32UI, GL.UNSIGNED_INT, 'u');
 
@@ -42,16 +47,21 @@ const TRANSFERS = new Map([
   ...each(named(/^(R|RG|RGBA)\d+I$/), SIGNED),
   ...each(named(/^((R|RG|RGBA)\d+|RGB10_A2)UI$/), UNSIGNED),
   ...each([GL.SRGB8_ALPHA8], transfer(GL.SRGB8_ALPHA8, GL.UNSIGNED_BYTE)),
+  ...each([SRGB_ALPHA_EXT], { ...transfer(SRGB_ALPHA_EXT, GL.UNSIGNED_BYTE), format: SRGB_ALPHA_EXT }),
+  ...each([GL.ALPHA, GL.LUMINANCE, GL.LUMINANCE_ALPHA], SAMPLED),
   ...each([GL.RGB10_A2], transfer(GL.RGB10_A2, GL.UNSIGNED_INT_2_10_10_10_REV)),
   ...each([R16_EXT, RG16_EXT, RGBA16_EXT], transfer(RGBA16_EXT, GL.UNSIGNED_SHORT)),
 ]);
 
-/** Undefined for a colour format that cannot be attached to a framebuffer, and so cannot be read. */
-export function transferOf(internalFormat: number): Transfer | undefined {
-  return TRANSFERS.get(internalFormat);
+/** Undefined for a colour format that cannot be read. `type` counts for the unsized formats of WebGL 1. */
+export function transferOf(internalFormat: number, type = 0): Transfer | undefined {
+  const transfer = TRANSFERS.get(internalFormat);
+  if (transfer === SAMPLED) return type === GL.UNSIGNED_BYTE ? transfer : undefined;
+  if (transfer !== BYTES) return transfer;
+  return type === GL.FLOAT ? FLOATS : type === HALF_FLOAT_OES ? HALF_FLOATS_OES : transfer;
 }
 
-export const DEPTH_FORMATS = new Set(named(/^DEPTH(_COMPONENT\d+F?|_STENCIL|\w+_STENCIL8)$/));
+export const DEPTH_FORMATS = new Set(named(/^DEPTH(_COMPONENT\d*F?|_STENCIL|\w+_STENCIL8)$/));
 export const STENCIL_FORMATS = new Set(named(/^(STENCIL_INDEX8|DEPTH_STENCIL|DEPTH\w+_STENCIL8)$/));
 
 const ARRAY_TYPES = new Map<number, PixelArrayType>([
@@ -60,6 +70,7 @@ const ARRAY_TYPES = new Map<number, PixelArrayType>([
   [GL.SHORT, Int16Array],
   [GL.INT, Int32Array],
   [GL.FLOAT, Float32Array],
+  [HALF_FLOAT_OES, Uint16Array],
   ...named(/^(HALF_FLOAT|UNSIGNED_SHORT[_\d]*)$/).map((type): [number, PixelArrayType] => [type, Uint16Array]),
   ...named(/^UNSIGNED_INT(_\d\w*)?$/).map((type): [number, PixelArrayType] => [type, Uint32Array]),
 ]);
@@ -67,6 +78,8 @@ const PACKED_TYPES = new Set(named(/^UNSIGNED_(SHORT|INT)_\d/));
 const CHANNELS = new Map([
   ...constantsLike(/^(RG|RGB|RGBA)(_INTEGER)?$/).map(([format, [, name]]): [number, number] => [format, name.length]),
   [GL.LUMINANCE_ALPHA, 2],
+  [GL.SRGB, 3],
+  [SRGB_ALPHA_EXT, 4],
 ]);
 
 export function arrayTypeOf(type: number): PixelArrayType {

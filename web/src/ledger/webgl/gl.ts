@@ -1,4 +1,9 @@
+/** A WebGL 1 context goes by this type too. See `webgl1.ts`. */
 export type Gl = WebGL2RenderingContext;
+
+export function isWebGL1(gl: Gl): boolean {
+  return gl.READ_FRAMEBUFFER === undefined;
+}
 
 /** The WebGL 2 constants. Empty where there is no WebGL, so that importing the runtime never throws. */
 export const GL = (globalThis.WebGL2RenderingContext ?? {}) as typeof WebGL2RenderingContext;
@@ -58,13 +63,25 @@ export function bytesOf(data: ArrayBufferView | ArrayBufferLike, elementOffset =
   return start || elementCount ? all.subarray(start, elementCount ? start + elementCount * unit : undefined) : all;
 }
 
-/** Resolves true once the GPU has run all that was sent so far, or false if the context goes first. */
+/** False if the GPU process is dead, which the context may not know yet. */
+function answers(gl: Gl): boolean {
+  const bound = gl.getParameter(GL.FRAMEBUFFER_BINDING);
+  gl.bindFramebuffer(GL.FRAMEBUFFER, null);
+  const status = gl.checkFramebufferStatus(GL.FRAMEBUFFER);
+  gl.bindFramebuffer(GL.FRAMEBUFFER, bound);
+  return status === GL.FRAMEBUFFER_COMPLETE;
+}
+
+/**
+ * Resolves true once the GPU has run all that was sent so far, or false if the context goes first. WebGL 1 has no
+ * fence, and shows only that the GPU process has taken it.
+ */
 export async function finished(gl: Gl, signal: AbortSignal): Promise<boolean> {
   const fence = gl.fenceSync(GL.SYNC_GPU_COMMANDS_COMPLETE, 0);
   gl.flush();
   const usable = (): boolean => !signal.aborted && !gl.isContextLost();
   do await nextTask(2);
-  while (fence && usable() && gl.getSyncParameter(fence, GL.SYNC_STATUS) === GL.UNSIGNALED);
+  while (usable() && (fence ? gl.getSyncParameter(fence, GL.SYNC_STATUS) === GL.UNSIGNALED : !answers(gl)));
   gl.deleteSync(fence);
   return usable();
 }
