@@ -6,7 +6,7 @@ import { onLegacyBundle } from './view/legacy-runtime.ts';
 import { page } from './view/page.ts';
 
 // A guard that is here already belongs to a page that looks after itself.
-if (window === top && !guardRegistry().installed) {
+if (!guardRegistry().installed) {
   const watcher = new PageWatcher();
   page().watcher = watcher;
   installGuard((canvas) => watcher.onContext(canvas));

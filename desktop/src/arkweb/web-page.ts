@@ -36,7 +36,7 @@ const LOAD_FAILED = -2;
 
 function forOrigins({ script, scriptRules }: DocumentSetup['scripts'][number]): string {
   if (scriptRules.includes('*')) return script;
-  return `if (${JSON.stringify(scriptRules)}.includes(location.origin)) {\n${script}\n}`;
+  return `if (${JSON.stringify(scriptRules)}.includes(origin)) {\n${script}\n}`;
 }
 
 /** One Web component on a Chromium page. */

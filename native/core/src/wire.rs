@@ -19,6 +19,8 @@ pub struct Hello {
     pub task_id: Option<String>,
     /// Random, and shared by all views of one document.
     pub document_id: String,
+    /// The document is in a frame. Its views join those of the page around it.
+    pub subframe: Option<bool>,
     /// A checkpoint is replayed only under the key that it was taken with.
     pub scene_key: Option<String>,
 }

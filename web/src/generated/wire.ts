@@ -55,6 +55,10 @@ export interface Hello {
    */
   documentId: string;
   /**
+   * The document is in a frame. Its views join those of the page around it.
+   */
+  subframe?: boolean;
+  /**
    * A checkpoint is replayed only under the key that it was taken with.
    */
   sceneKey?: string;

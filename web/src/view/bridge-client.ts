@@ -10,6 +10,7 @@ import {
   type Welcome,
 } from '../generated/wire.ts';
 import type { Change } from '../recovery/change.ts';
+import { callingWindow, inSubframe } from './subframe.ts';
 
 /** Keeps a report under its 4 KiB, whatever an error says. */
 const DETAIL_MAX_CHARS = 200;
@@ -52,6 +53,7 @@ export class BridgeClient {
       protocol: PROTOCOL,
       taskId: this.taskId ?? undefined,
       documentId: this.#documentId,
+      subframe: inSubframe() || undefined,
       sceneKey: this.#sceneKey,
     });
     if (answer?.accepted === false) {
@@ -103,7 +105,7 @@ export class BridgeClient {
 
 function call<Method extends keyof Calls>(method: Method, message: Calls[Method][0]): Calls[Method][1] | undefined {
   try {
-    const bridge = (globalThis as { RecoveryBridge?: Record<Method, (json: string) => string> }).RecoveryBridge;
+    const bridge = (callingWindow() as { RecoveryBridge?: Record<Method, (json: string) => string> }).RecoveryBridge;
     return bridge && JSON.parse(bridge[method](JSON.stringify(message)));
   } catch {
     return undefined;

@@ -2,6 +2,7 @@
 import { pageGlobal } from '../dom/page-global.ts';
 import { pageVisibility } from '../dom/visibility.ts';
 import { disableLegacyWatch } from './legacy-runtime.ts';
+import { inSubframe, onAppCall } from './subframe.ts';
 
 export interface SceneRecovery {
   dispose(): void;
@@ -44,7 +45,7 @@ export const page = pageGlobal('page', (): Page => {
     views: new Set(),
     tasks: new Map(),
   };
-  globalThis.sceneRecovery = {
+  const api: SceneRecovery = {
     dispose(): void {
       for (const view of [...created.views]) view.dispose(true);
       created.watcher?.stop();
@@ -57,5 +58,13 @@ export const page = pageGlobal('page', (): Page => {
       for (const view of [...created.views]) view.trim();
     },
   };
+  globalThis.sceneRecovery = api;
+  if (inSubframe()) {
+    onAppCall(created.documentId, (call) => api[call.split(/\W/)[0] as keyof SceneRecovery]?.(call.includes('true')));
+    // The page around the frame goes on, and needs the task ids.
+    addEventListener('pagehide', ({ persisted }) => {
+      if (!persisted) for (const view of [...created.views]) view.dispose(false);
+    });
+  }
   return created;
 });

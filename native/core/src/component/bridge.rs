@@ -5,6 +5,7 @@ use std::sync::Arc;
 use url::Origin;
 
 use super::Component;
+use super::frames::Frame;
 use super::task::View;
 use crate::authority::Method;
 use crate::limits::FIRST_EPOCH_MAX;
@@ -13,7 +14,7 @@ use crate::message::{self, CallError};
 use crate::outbox::Outbox;
 use crate::record::SavedCheckpoint;
 use crate::site::web_url;
-use crate::state::{Order, Place, Reason};
+use crate::state::{Order, Place, Reason, State};
 use crate::wire::{Acceptance, Checkpoint, CheckpointCall, Hello, Refusal, Report, Welcome, to_json};
 
 /// What is known of a refused call, for its answer and its log line.
@@ -57,27 +58,28 @@ impl Component {
         hello: Hello,
         info: &mut CallInfo,
     ) -> Result<String, CallError> {
-        let id = Some(hello.document_id);
-        let known = self.document.as_ref().filter(|document| document.id == id);
-        let is_new = known.is_none();
+        let frame = Frame { id: Some(hello.document_id), origin, is_subframe: hello.subframe.unwrap_or_default() };
+        let is_new = !self.joins_document(&frame);
         let index = match &hello.task_id {
             Some(task_id) => self.find_task(task_id)?,
             None => (self.tasks.iter().position(|task| is_new || !task.is_mounted()))
                 .ok_or_else(|| CallError::new(Reason::ForeignTask, "each task id is in use"))?,
         };
         info.task = Some(index);
-        if known.is_some_and(|document| document.origin != origin) {
+        let is_impersonated = |known: &Frame| known.id == frame.id && known.origin != frame.origin;
+        if self.main_frame().into_iter().chain(self.subframes()).any(is_impersonated) {
             return Err(Reason::ForeignOrigin.into());
         }
-        if is_new {
-            if id.as_ref().is_some_and(|id| self.retired_ids.contains(id)) {
-                return Err(Reason::StalePage.into());
-            }
-            self.begin_document(out, id, origin);
+        if frame.id.as_ref().is_some_and(|id| self.retired_ids.contains(id)) {
+            return Err(Reason::StalePage.into());
+        }
+        self.admit(out, &frame);
+        if frame.is_subframe {
+            self.greet_subframe(out, &frame);
         }
 
         let context_epoch = self.tasks[index].next_epoch(self.first_epoch);
-        let resumed = self.add_view(out, index, context_epoch, hello.scene_key);
+        let resumed = self.add_view(out, index, frame, context_epoch, hello.scene_key);
         let task = &self.tasks[index];
         Ok(to_json(&Welcome {
             accepted: true,
@@ -91,12 +93,19 @@ impl Component {
     }
 
     /// Makes the view part of the document, and says whether it resumes a dead one.
-    fn add_view(&mut self, out: &mut Outbox, index: usize, epoch: u32, scene_key: Option<String>) -> bool {
+    fn add_view(
+        &mut self,
+        out: &mut Outbox,
+        index: usize,
+        frame: Frame,
+        epoch: u32,
+        scene_key: Option<String>,
+    ) -> bool {
         let (now, quality, page) = (self.now(out), self.quality_ceiling(), self.page_fields());
         let Some(document) = &self.document else { return false };
         let task = &mut self.tasks[index];
         let mismatch = task.saved.as_ref().and_then(|saved| {
-            let is_other_origin = saved.origin != document.origin.ascii_serialization();
+            let is_other_origin = saved.origin != frame.origin.ascii_serialization();
             is_other_origin.then_some("another origin").or((saved.scene_key != scene_key).then_some("another sceneKey"))
         });
         if let Some(mismatch) = mismatch {
@@ -106,8 +115,9 @@ impl Component {
             self.logger.log_for(out, &task.id, Name::CheckpointDropped, fields);
         }
         let is_first = task.view.is_none();
-        let view = task.view.get_or_insert_with(|| View::new(epoch, quality, now));
-        view.scene_key = scene_key;
+        let said_hello = frame.id.is_some();
+        let view = task.view.get_or_insert_with(|| View::new(frame.clone(), epoch, quality, now));
+        (view.frame, view.scene_key) = (frame, scene_key);
         let resumed = document.resumed && mismatch.is_none() && !view.has_been_ready;
         if resumed && is_first {
             // Neither a watched page nor one in the short form can be given its camera.
@@ -115,7 +125,7 @@ impl Component {
             let fields = Fields {
                 epoch: Some(epoch),
                 quality: Some(quality),
-                camera: Some(if has_camera && document.id.is_some() { "kept" } else { "lost" }.into()),
+                camera: Some(if has_camera && said_hello { "kept" } else { "lost" }.into()),
                 detail: (self.watch && !has_camera).then(|| "a watched page starts from its own camera".into()),
                 ..page
             };
@@ -135,9 +145,10 @@ impl Component {
         let place = Place { epoch: report.context_epoch, state: report.state };
         *info = CallInfo { task: Some(index), page_epoch: report.page_epoch, place: Some(place) };
 
-        let starts_document = report.page_epoch.is_none() && self.expects_document;
+        let awaits_main = self.document.is_some() && self.main_frame().is_none() && !self.tasks[index].is_mounted();
+        let starts_document = report.page_epoch.is_none() && (self.expects_document || awaits_main);
         if !starts_document {
-            self.check_page(&origin, report.page_epoch)?;
+            self.check_page(index, &origin, report.page_epoch)?;
         }
         match self.tasks[index].view.as_ref().filter(|_| !starts_document) {
             Some(view) => match view.place.order(place) {
@@ -149,10 +160,12 @@ impl Component {
             None if !starts_document && !self.is_short_form() => return Err(Reason::NoHello.into()),
             None if place.epoch > FIRST_EPOCH_MAX => return Err(Reason::EpochAhead.into()),
             None => {
+                let frame = Frame { id: None, origin, is_subframe: false };
                 if starts_document {
-                    self.begin_document(out, None, origin);
+                    self.admit(out, &frame);
+                    self.tasks[index].view = None;
                 }
-                self.add_view(out, index, place.epoch, None);
+                self.add_view(out, index, frame, place.epoch, None);
             }
         }
         self.apply_report(out, index, report);
@@ -162,7 +175,7 @@ impl Component {
     fn checkpoint(&mut self, origin: &Origin, call: CheckpointCall, info: &mut CallInfo) -> Result<String, CallError> {
         let index = self.find_task(&call.task_id)?;
         *info = CallInfo { task: Some(index), page_epoch: Some(call.page_epoch), place: None };
-        self.check_page(origin, Some(call.page_epoch))?;
+        self.check_page(index, origin, Some(call.page_epoch))?;
         let task = &mut self.tasks[index];
         let view = task.view.as_ref().ok_or(Reason::NoHello)?;
         // Until then the page shows its defaults, which must not replace what the user had.
@@ -185,7 +198,7 @@ impl Component {
     }
 
     pub(super) fn is_short_form(&self) -> bool {
-        self.document.as_ref().is_some_and(|document| document.id.is_none())
+        self.main_frame().is_some_and(|main| main.id.is_none())
     }
 
     fn check_origin(&self, frame_url: &str) -> Result<Origin, CallError> {
@@ -198,13 +211,16 @@ impl Component {
         }
     }
 
-    fn check_page(&self, origin: &Origin, page_epoch: Option<u32>) -> Result<(), CallError> {
+    fn check_page(&self, index: usize, origin: &Origin, page_epoch: Option<u32>) -> Result<(), CallError> {
         let document = self.document.as_ref().ok_or(Reason::StalePage)?;
+        let owner = self.tasks[index].view.as_ref().map(|view| &view.frame).or(document.main.as_ref());
         match page_epoch {
             Some(epoch) if epoch < document.epoch => Err(Reason::StalePage.into()),
             Some(epoch) if epoch > document.epoch => Err(Reason::UnknownPage.into()),
-            _ if document.origin != *origin => Err(Reason::ForeignOrigin.into()),
-            None if document.id.is_some() => Err(CallError::new(Reason::BadField, "pageEpoch is needed after hello")),
+            _ if owner.is_some_and(|owner| owner.origin != *origin) => Err(Reason::ForeignOrigin.into()),
+            None if owner.is_some_and(|owner| owner.id.is_some()) => {
+                Err(CallError::new(Reason::BadField, "pageEpoch is needed after hello"))
+            }
             _ => Ok(()),
         }
     }
@@ -230,9 +246,12 @@ impl Component {
             detail: error.detail.clone(),
             ..Fields::default()
         };
-        self.logger.log_for(out, &task.id, Name::Reject, fields);
-        self.summary.rejected = self.summary.rejected.saturating_add(1);
-        self.needs_render = true;
+        // The frames of a page that is reloaded release their views after its document has ended.
+        if (error.reason, fields.state) != (Reason::StalePage, Some(State::Released)) {
+            self.logger.log_for(out, &task.id, Name::Reject, fields);
+            self.summary.rejected = self.summary.rejected.saturating_add(1);
+            self.needs_render = true;
+        }
         if error.reason == Reason::ForeignOrigin {
             return Refusal::bare(error.reason);
         }

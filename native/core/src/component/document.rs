@@ -1,10 +1,9 @@
 //! The lifetime of a page, and of the outages that span pages.
 
-use std::mem::take;
-
-use url::Origin;
+use std::mem::{replace, take};
 
 use super::Component;
+use super::frames::Frame;
 use super::reload::Phase;
 use crate::host::{Incident, Outcome, ReviveEvent};
 use crate::limits::RETIRED_DOCUMENTS_MAX;
@@ -13,11 +12,13 @@ use crate::outbox::Outbox;
 use crate::site::web_url;
 use crate::state::{Cause, Quality, Step};
 
+/// One load of the main frame, with all the frames in it.
 pub struct Document {
     pub epoch: u32,
-    /// `None` in the short form.
-    pub id: Option<String>,
-    pub origin: Origin,
+    /// `None` while only subframes have called.
+    pub main: Option<Frame>,
+    /// Its `onPageBegin` has come, so the next one is another page's.
+    pub has_begun: bool,
     pub resumed: bool,
 }
 
@@ -30,24 +31,50 @@ pub enum EndReason {
 }
 
 impl Component {
-    pub(super) fn begin_document(&mut self, out: &mut Outbox, id: Option<String>, origin: Origin) {
+    /// Whether a call from this frame belongs to the current document. A subframe cannot name the page around it, but
+    /// it loads after that page has begun.
+    pub(super) fn joins_document(&self, frame: &Frame) -> bool {
+        let Some(document) = &self.document else { return false };
+        if frame.is_subframe {
+            return !self.has_unmatched_load || self.views().any(|view| view.frame.id == frame.id);
+        }
+        document.main.as_ref().is_none_or(|main| main.id.is_some() && main.id == frame.id)
+    }
+
+    /// Makes the frame part of the current document, or of a new one.
+    pub(super) fn admit(&mut self, out: &mut Outbox, frame: &Frame) {
+        if !self.joins_document(frame) {
+            self.begin_document(out);
+        }
+        if let Some(document) = self.document.as_mut().filter(|_| !frame.is_subframe)
+            && document.main.replace(frame.clone()).is_none()
+            && !self.clock.is_visible()
+        {
+            self.call_page(out, "setVisible(false)");
+            self.schedule_trim(out);
+        }
+    }
+
+    fn begin_document(&mut self, out: &mut Outbox) {
         self.end_document(out, EndReason::Retired);
         let epoch = out.next_page_epoch();
-        self.document = Some(Document { epoch, id, origin, resumed: take(&mut self.has_died) });
+        self.document = Some(Document {
+            epoch,
+            main: None,
+            has_begun: take(&mut self.has_unmatched_load),
+            resumed: take(&mut self.has_died),
+        });
         self.summary.pages += 1;
         // Whatever was thought of the last page, this one is running.
         (self.phase, self.awaits_begin) = (Phase::Running, false);
         self.logger.log(out, Name::PageOpen, self.page_fields());
-        if !self.clock.is_visible() {
-            self.call_page(out, "setVisible(false)");
-        }
-        self.schedule_trim(out);
     }
 
     pub(super) fn end_document(&mut self, out: &mut Outbox, reason: EndReason) {
         let Some(document) = self.document.take() else { return };
         self.trim_at = None;
-        if let Some(id) = document.id {
+        let frames = document.main.iter().chain(self.subframes());
+        for id in frames.filter_map(|frame| frame.id.clone()).collect::<Vec<_>>() {
             if self.retired_ids.len() == RETIRED_DOCUMENTS_MAX {
                 self.retired_ids.pop_front();
             }
@@ -90,10 +117,14 @@ impl Component {
     pub(super) fn page_begin(&mut self, out: &mut Outbox, url: &str) {
         let Some(url) = web_url(url).filter(|_| self.is_attached()) else { return };
         let is_own = self.site.allows(&url.origin());
-        let is_replaced = |document: &Document| document.id.is_none() || document.origin != url.origin();
+        let is_replaced = |document: &Document| match &document.main {
+            Some(main) => main.id.is_none() || main.origin != url.origin(),
+            None => document.has_begun,
+        };
         if self.document.as_ref().is_some_and(is_replaced) {
             self.end_document(out, EndReason::Retired);
         }
+        self.has_unmatched_load = self.document.as_mut().is_none_or(|it| replace(&mut it.has_begun, true));
         // The error page of a failed load begins too, under the URL that failed.
         let is_other_url = self.url.as_ref() != Some(&url);
         match self.phase {

@@ -1,10 +1,11 @@
 //! One Web component, from `open` to its release. Its parts: `bridge` serves the page's calls, `report` moves a
-//! view, `document` begins and ends pages, `reload` reloads them, `watchdog` keeps the deadlines, `storage` the
+//! view, `document` begins and ends pages, `frames` reaches their frames, `reload` reloads them, `watchdog` keeps the deadlines, `storage` the
 //! file, `trim` gives memory back, `logger` keeps the log, and `view_model` what the app draws.
 
 mod bridge;
 mod clock;
 mod document;
+mod frames;
 mod logger;
 mod reload;
 mod report;
@@ -68,6 +69,8 @@ pub struct Component {
     retired_ids: VecDeque<String>,
     /// A load has begun and its page has not called the bridge, so a short-form report starts a document.
     expects_document: bool,
+    /// A load has begun that no document has been matched with.
+    has_unmatched_load: bool,
     /// The last document died, so the next one resumes it.
     has_died: bool,
 
@@ -106,6 +109,7 @@ impl Component {
             document: None,
             retired_ids: VecDeque::new(),
             expects_document: true,
+            has_unmatched_load: false,
             has_died: false,
             phase: Phase::Detached,
             watchdog: Watchdog::default(),
@@ -209,6 +213,7 @@ impl Component {
     fn call_page(&self, out: &mut Outbox, call: &str) {
         if self.document.is_some() {
             out.effect(EffectKind::Script, self.handle, format!("window.sceneRecovery?.{call}"));
+            self.call_subframes(out, call);
         }
     }
 

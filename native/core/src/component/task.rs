@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::frames::Frame;
 use crate::limits::{Millis, STUCK_MS};
 use crate::record::SavedCheckpoint;
 use crate::state::{Cause, Place, Quality, State, Step};
@@ -30,6 +31,7 @@ pub struct Outage {
 }
 
 pub struct View {
+    pub frame: Frame,
     pub scene_key: Option<String>,
     /// LOADING at the answered epoch, until the first report.
     pub place: Place,
@@ -81,8 +83,9 @@ impl Task {
 }
 
 impl View {
-    pub fn new(epoch: u32, quality: Quality, now: Millis) -> Self {
+    pub fn new(frame: Frame, epoch: u32, quality: Quality, now: Millis) -> Self {
         Self {
+            frame,
             scene_key: None,
             place: Place { epoch, state: State::Loading },
             has_reported: false,

@@ -1,5 +1,6 @@
 mod app;
 mod bridge;
+mod frames;
 mod incidents;
 mod log;
 mod recovery;
