@@ -1,31 +1,9 @@
 import { expect, test } from 'vitest';
 import { difference } from '../../desktop/src/pictures.ts';
 import { expectSamePicture, useBrowser } from './harness.ts';
-import { attached, drag, POSTER_TOLERANCE, painted } from './shop-page.ts';
+import { attached, drag, painted } from './shop-page.ts';
 
 const open = useBrowser();
-
-test.each(['three', 'three-r160'])(
-  '%s: a real crash is recovered in place, unheard by the engine, and posters go on',
-  async (three) => {
-    const t = await open(attached({ esbuild: { alias: { three } } }));
-    await t.until('settledAt(17)');
-    await t.run('view.renderer.domElement.addEventListener("webglcontextlost", () => trail.push("engine"))');
-    const before = await t.livePicture();
-    await t.crashGpu();
-    await t.until('at("READY", 18)');
-    expectSamePicture(await t.livePicture(), before);
-    expect(await t.run('[changes.at(-1).step, trail.includes("engine")]')).toEqual(['in-place', false]);
-    expect(await t.run('document.querySelector("#view").children.length')).toBe(1);
-
-    await t.run('view.select("right")');
-    await t.until('settledAt(18)');
-    const selected = await t.livePicture();
-    await t.run('sceneRecovery.setVisible(false); lose()');
-    await t.until('at("BLOCKED", 19)');
-    expectSamePicture(await t.picture(), selected, POSTER_TOLERANCE);
-  },
-);
 
 test('a canvas that stays dead gets a replacement, which keeps to its place in the layout', async () => {
   const body = `<style>canvas { margin: 7px 0 0 11px; border: 3px solid red; border-radius: 9px }</style>

@@ -1,13 +1,17 @@
 import { CanvasStack } from '../dom/canvas-stack.ts';
 import { pageGlobal } from '../dom/page-global.ts';
+import type { Cause } from '../generated/wire.ts';
 import type { GuardedContext } from '../gpu/guard-registry.ts';
 import { WebGLContextManager } from '../gpu/webgl-context-manager.ts';
 import type { Epoch } from '../recovery/epoch.ts';
 import type { Adapter, AdapterHost, TrimHooks } from '../view/adapter.ts';
+import { EngineHandover } from './engine-handover.ts';
 import { LedgerContext, type LedgerContextOptions } from './ledger-context.ts';
 
 /** A manager outlives its view while a replacement shows the picture, since the app may attach again. */
 const managers = pageGlobal('context-managers', () => new WeakMap<GuardedContext, WebGLContextManager>());
+
+const handovers = pageGlobal('handovers', () => new WeakMap<WebGLContextManager, EngineHandover>());
 
 export function managerOf(guarded: GuardedContext): WebGLContextManager {
   const { native, options } = guarded;
@@ -27,6 +31,8 @@ export abstract class ExternalContextAdapter implements Adapter {
   abstract readonly kind: string;
   readonly #guarded: GuardedContext;
   readonly #gpu: LedgerContext;
+  readonly #host: AdapterHost;
+  readonly #handover: EngineHandover;
 
   constructor(
     host: AdapterHost,
@@ -35,10 +41,14 @@ export abstract class ExternalContextAdapter implements Adapter {
   ) {
     this.#guarded = guarded;
     const manager = managerOf(guarded);
+    this.#host = host;
+    this.#handover = handovers().get(manager) ?? new EngineHandover(manager);
+    handovers().set(manager, this.#handover);
+    this.#handover.cancel();
     manager.canvases.onDetached = undefined;
     this.#gpu = new LedgerContext(host, guarded.ledger, manager, {
       ...options,
-      inPlace: true,
+      appOwnsLoop: true,
       frameDrawn: () => host.frameDrawn(),
     });
   }
@@ -48,7 +58,7 @@ export abstract class ExternalContextAdapter implements Adapter {
   }
 
   get settled(): boolean {
-    return this.#gpu.ledger.settled;
+    return this.#gpu.settled;
   }
 
   get ledgerBytes(): number {
@@ -63,12 +73,18 @@ export abstract class ExternalContextAdapter implements Adapter {
     return this.#gpu;
   }
 
-  open(epoch: Epoch): Promise<void> {
-    return this.#gpu.open(epoch);
+  async open(epoch: Epoch): Promise<void> {
+    const rebuilt = this.#handover.takeBack();
+    await this.#gpu.open(epoch);
+    if (rebuilt) this.#host.recordStep('rebuild');
   }
 
   upload(epoch: Epoch): Promise<void> {
     return this.#gpu.upload(epoch);
+  }
+
+  repeatFrame(): boolean {
+    return this.#gpu.ledger.repeatFrame();
   }
 
   verifyFrame(): void {
@@ -81,30 +97,41 @@ export abstract class ExternalContextAdapter implements Adapter {
   }
 
   quiesce(lost: boolean): void {
-    this.#gpu.quiesce(lost);
+    if (!this.#handover.done) this.#gpu.quiesce(lost);
+  }
+
+  failed(cause: Cause | undefined): void {
+    if (this.#handover.done) this.#gpu.detach();
+    else void this.#handover.start((gl) => this.#gpu.abandon(gl), cause !== 'repeated-loss');
   }
 
   dispose(pageLeaving: boolean): void {
-    const { manager, ledger } = this.#gpu;
+    const gpu = this.#gpu;
+    const { manager, ledger } = gpu;
     const { canvases } = manager;
     if (pageLeaving) {
-      this.#gpu.dispose();
+      gpu.dispose();
       canvases.clear();
-      return;
-    }
-    this.#gpu.detach();
-    if (manager.gl === this.#guarded.native && ledger.real) {
-      manager.detach();
+    } else if (this.#handover.done || !ledger.real) {
+      this.quiesce(false);
+      gpu.detach();
+      this.failed(undefined);
+      canvases.clear();
+    } else if (!manager.onReplacement) {
+      gpu.detach();
+      manager.closeReplacement();
+      manager.original?.releaseEvents();
       canvases.clear();
       managers().delete(this.#guarded);
-      return;
+    } else {
+      // The app goes on drawing, and only the replacement can show that. It stays while the original does.
+      gpu.detach();
+      canvases.hidePoster();
+      canvases.onDetached = (): void => {
+        gpu.quiesce(false);
+        canvases.clear();
+      };
+      if (!canvases.original.isConnected) canvases.onDetached();
     }
-    // The app goes on drawing, and only the replacement can show that. It stays while the original does.
-    if (ledger.real) canvases.hidePoster();
-    canvases.onDetached = (): void => {
-      this.#gpu.quiesce(false);
-      canvases.clear();
-    };
-    if (!canvases.original.isConnected) canvases.onDetached();
   }
 }

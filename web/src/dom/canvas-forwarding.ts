@@ -1,11 +1,12 @@
-// While a replacement shows the picture, the app still holds the original. Reads of the original are sent on.
+// The app holds the original canvas, whatever shows the picture. Reads of the original are sent on to that.
 import { pageGlobal } from './page-global.ts';
 
-const READERS = ['toDataURL', 'toBlob', 'captureStream'] as const;
 const SIZES = ['width', 'height'] as const;
+const UPLOADS = ['texImage2D', 'texSubImage2D', 'texImage3D', 'texSubImage3D'];
 
 const forwarding = pageGlobal('forwarding', () => ({
   replacements: new WeakMap<object, HTMLCanvasElement>(),
+  sources: new WeakMap<object, () => HTMLCanvasElement>(),
   imageSourcesPatched: false,
 }));
 
@@ -13,16 +14,30 @@ export function replacementOf(original: object): HTMLCanvasElement | undefined {
   return forwarding().replacements.get(original);
 }
 
-/** Returns the undo. */
-export function forward(original: HTMLCanvasElement, replacement: HTMLCanvasElement): () => void {
-  const native = HTMLCanvasElement.prototype;
-  const { replacements } = forwarding();
-  patchImageSources();
-  replacements.set(original, replacement);
-  for (const name of READERS) {
-    const value = replacement[name].bind(replacement);
+/** Sends `toDataURL` and `toBlob` on to the canvas that `source` gives at each call. Returns the undo. */
+export function forwardExports(original: HTMLCanvasElement, source: () => HTMLCanvasElement): () => void {
+  const names = ['toDataURL', 'toBlob'] as const;
+  for (const name of names) {
+    const value = (...args: unknown[]): unknown => Reflect.apply(HTMLCanvasElement.prototype[name], source(), args);
     Object.defineProperty(original, name, { configurable: true, writable: true, value });
   }
+  return () => {
+    for (const name of names) Reflect.deleteProperty(original, name);
+  };
+}
+
+/** Sends on the original's use as an image or a texture. Undefined ends that. */
+export function forwardImage(original: HTMLCanvasElement, source: (() => HTMLCanvasElement) | undefined): void {
+  if (!source) return void forwarding().sources.delete(original);
+  patchImageSources();
+  forwarding().sources.set(original, source);
+}
+
+/** Keeps a replacement at the original's size. Returns the undo. */
+export function forwardSize(original: HTMLCanvasElement, replacement: HTMLCanvasElement): () => void {
+  const native = HTMLCanvasElement.prototype;
+  const { replacements } = forwarding();
+  replacements.set(original, replacement);
   // An engine draws right after it sets the size, so an observer would be too late.
   for (const name of SIZES) {
     Object.defineProperty(original, name, {
@@ -37,7 +52,7 @@ export function forward(original: HTMLCanvasElement, replacement: HTMLCanvasElem
   copySize(original, replacement);
   return () => {
     replacements.delete(original);
-    for (const name of [...READERS, ...SIZES]) Reflect.deleteProperty(original, name);
+    for (const name of SIZES) Reflect.deleteProperty(original, name);
   };
 }
 
@@ -52,19 +67,22 @@ export function copySize(from: HTMLCanvasElement, to: HTMLCanvasElement): void {
 function patchImageSources(): void {
   if (forwarding().imageSourcesPatched) return;
   forwarding().imageSourcesPatched = true;
-  const patch = (owner: object, name: string): void => {
-    const handler: ProxyHandler<(...args: object[]) => unknown> = {
-      apply: (native, self, args: object[]) =>
-        native.apply(
-          self,
-          args.map((arg) => replacementOf(arg) ?? arg),
-        ),
-    };
-    Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), handler));
+  const { sources } = forwarding();
+  const handler: ProxyHandler<(...args: object[]) => unknown> = {
+    apply: (native, self, args: object[]) =>
+      native.apply(
+        self,
+        args.map((arg) => sources.get(arg)?.() ?? arg),
+      ),
   };
-  patch(window, 'createImageBitmap');
+  const patch = (owner: object, names: string[]): void => {
+    for (const name of names) if (name in owner) Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), handler));
+  };
+  patch(window, ['createImageBitmap']);
   for (const { prototype } of [CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D]) {
-    patch(prototype, 'drawImage');
-    patch(prototype, 'createPattern');
+    patch(prototype, ['drawImage', 'createPattern']);
+  }
+  for (const type of [globalThis.WebGLRenderingContext, globalThis.WebGL2RenderingContext]) {
+    if (type) patch(type.prototype, UPLOADS);
   }
 }

@@ -8,6 +8,9 @@ const COPIED_STYLES = [
   'mix-blend-mode',
   'transform',
   'transform-origin',
+  'translate',
+  'rotate',
+  'scale',
   'image-rendering',
 ];
 const CORNERS = ['top-left', 'top-right', 'bottom-left', 'bottom-right'];
@@ -45,6 +48,7 @@ export class Overlay {
     this.#sizes.disconnect();
     this.#attributes.disconnect();
     this.#followScrolling([]);
+    this.element.popover = null;
     this.element.remove();
   }
 
@@ -59,6 +63,12 @@ export class Overlay {
     const { style } = element;
     const wanted = getComputedStyle(canvas);
     if (element.parentNode !== canvas.parentNode) this.#insert(wanted.position === 'static');
+    // Nothing but the top layer lies over an element in full screen.
+    const popover = canvas.matches(':fullscreen') ? 'manual' : null;
+    if (popover !== element.getAttribute('popover') && element.isConnected) {
+      element.popover = popover;
+      if (popover) element.showPopover?.();
+    }
     style.display = canvas.offsetWidth > 0 ? 'block' : 'none';
     if (canvas.offsetWidth === 0) return;
 
@@ -68,6 +78,8 @@ export class Overlay {
     const width = pixels('width') - outer * (inset('left') + inset('right'));
     const height = pixels('height') - outer * (inset('top') + inset('bottom'));
     for (const name of COPIED_STYLES) style.setProperty(name, wanted.getPropertyValue(name));
+    style.setProperty('--object-fit', wanted.objectFit);
+    style.setProperty('--poster-fit', wanted.objectFit === 'fill' ? 'cover' : wanted.objectFit);
     style.position = wanted.position === 'fixed' ? 'fixed' : 'absolute';
     style.width = `${width}px`;
     style.height = `${height}px`;

@@ -1,4 +1,5 @@
 import type { Wait } from '../recovery/epoch.ts';
+import { requestUnheldFrame } from './animation-frames.ts';
 import { pageGlobal } from './page-global.ts';
 
 /** A page that cannot paint must not hold up a recovery. */
@@ -55,7 +56,7 @@ class Visibility {
   /** Ends in the task after the next paint. */
   readonly painted: Wait = (done) => {
     let timer = window.setTimeout(done, this.visible ? PAINT_LIMIT_MS : 0);
-    const frame = requestAnimationFrame(() => {
+    const frame = requestUnheldFrame(() => {
       clearTimeout(timer);
       timer = window.setTimeout(done);
     });

@@ -6,6 +6,8 @@ const PHONE_CONTEXTS = 6;
 const RETRY_MS = 200;
 const EVICTION_WINDOW_MS = 5000;
 const SHRUNK_FOR_MS = 30_000;
+/** About how long a view has both a replacement and its original. */
+const BRIDGE_MS = 3000;
 
 export interface PoolMember {
   /** The higher takes a context from the lower. */
@@ -24,6 +26,7 @@ class ContextPool {
   readonly #holders = new Set<PoolMember>();
   readonly #capacity: number;
   #evictedAt: number[] = [];
+  readonly #bridgedAt = new Map<object, number>();
   #shrunk = { capacity: 0, until: 0 };
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -67,6 +70,16 @@ class ContextPool {
       return false;
     }
     this.#holders.add(member);
+    return true;
+  }
+
+  /** True if there is room for `owner` to hold a second context for a moment. That room is then counted as taken. */
+  mayBridge(owner: object): boolean {
+    const now = performance.now();
+    for (const [other, at] of this.#bridgedAt)
+      if (other === owner || now - at > BRIDGE_MS) this.#bridgedAt.delete(other);
+    if (this.#holders.size + this.#bridgedAt.size >= this.#capacity) return false;
+    this.#bridgedAt.set(owner, now);
     return true;
   }
 

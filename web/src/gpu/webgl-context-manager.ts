@@ -3,53 +3,61 @@ import type { CanvasStack } from '../dom/canvas-stack.ts';
 import { pageVisibility } from '../dom/visibility.ts';
 import type { Step } from '../generated/wire.ts';
 import type { Epoch } from '../recovery/epoch.ts';
+import { contextPool } from './context-pool.ts';
+import { ORIGINAL_LIMIT_MS, OriginalContext } from './original-context.ts';
 import { refuseSoftwareContext } from './software-check.ts';
 import { closeContext, finishFrame, isAlive, lostInFrameError, openContext, renewSnapshots } from './webgl.ts';
 
-/** Chromium restores a canvas one second after a crash. One that is still dead after this never comes back. */
-const IN_PLACE_LIMIT_MS = 2500;
-const EVENTS = ['webglcontextlost', 'webglcontextrestored'];
+type Gl = WebGL2RenderingContext;
 
 export interface LossListener {
-  /** Whether to wait for the original canvas to be restored before taking a replacement. */
-  inPlace: boolean;
   /** False leaves this loss to the engine. */
   handlesLoss?(): boolean;
+  /** The canvas has gone blank, and the browser may paint that before it sends the lost event. */
+  wentBlank?(): void;
   contextLost(): void;
 }
 
 /**
- * Gets a view one native WebGL 2 context after another, on the original canvas or on a replacement. It takes the
- * lost and restored events, and the engine hears none of them.
+ * Gets a view one native WebGL context after another. Chromium withholds a lost canvas for a second, so a replacement
+ * bridges that time, and the view then returns to the original.
  */
 export class WebGLContextManager {
   readonly canvases: CanvasStack;
-  readonly #original: HTMLCanvasElement;
-  readonly #originalContext: WebGL2RenderingContext | null;
+  /** Null if the original canvas has another kind of context, so that every WebGL one is on a replacement. */
+  readonly original: OriginalContext | null;
   readonly #options: unknown;
-  #gl: WebGL2RenderingContext | null;
-  /** The original's context must stay lost from now on, or it would count against the browser's cap. */
-  #originalAbandoned: boolean;
-  #onRestored: (() => void) | undefined;
-  #onSuspended: (() => void) | undefined;
-  /** Present from `suspend` until the original is back or abandoned. It gives the means to ask for it back. */
-  #suspension: Promise<WEBGL_lose_context> | undefined;
+  /** Stands for this manager in the pool, which must not keep it alive. */
+  readonly #token = {};
+  #gl: Gl | null;
+  /** It outlives its use as `gl` until the original has a picture. */
+  #replacement: Gl | null = null;
+  /** The original did not come within its limit, so no further attempt waits for it. */
+  #originalIsLate = false;
   listener: LossListener | undefined;
 
-  /** Without `gl` the original has another kind of context, and every WebGL one is on a replacement. */
-  constructor(canvases: CanvasStack, gl: WebGL2RenderingContext | null, options: unknown) {
+  constructor(canvases: CanvasStack, gl: Gl | null, options: unknown) {
     this.canvases = canvases;
-    this.#original = canvases.original;
-    this.#originalContext = this.#gl = gl && refuseSoftwareContext(canvases, gl);
-    this.#originalAbandoned = !gl;
+    this.#gl = gl && refuseSoftwareContext(canvases, gl);
     this.#options = options;
-    // At the target, capture listeners run first, whenever they were added.
-    for (const type of EVENTS) this.#original.addEventListener(type, this.#onOriginalEvent, true);
+    if (gl) this.#hearForcedLoss(gl);
+    this.original =
+      gl &&
+      new OriginalContext(gl, {
+        handlesLoss: () => this.#gl !== gl || (this.listener?.handlesLoss?.() !== false && this.listener !== undefined),
+        contextLost: () => {
+          if (this.#gl === gl) this.listener?.contextLost();
+        },
+      });
   }
 
   /** The context of this epoch. */
-  get gl(): WebGL2RenderingContext | null {
+  get gl(): Gl | null {
     return this.#gl;
+  }
+
+  get onReplacement(): boolean {
+    return this.#gl !== null && this.#gl === this.#replacement;
   }
 
   contextIsDead(): boolean {
@@ -60,19 +68,41 @@ export class WebGLContextManager {
   async open(epoch: Epoch): Promise<Step | undefined> {
     if (this.#gl && !this.#gl.isContextLost()) return undefined;
     this.quiesce(true);
-    const original = this.#originalContext;
-    if (original && !this.#originalAbandoned) {
-      if (!isAlive(original)) await this.#waitForRestoredEvent(epoch);
-      this.#suspension = undefined;
-      // Set before the software check, which may throw.
-      this.#originalAbandoned = true;
-      if (!original.isContextLost()) {
-        this.#useOriginal(original);
-        return 'in-place';
-      }
+    const { original } = this;
+    original?.takeEvents();
+    // What we gave up ourselves comes back at once.
+    if (
+      original &&
+      !original.alive &&
+      !this.#originalIsLate &&
+      (original.suspended || !contextPool().mayBridge(this.#token))
+    ) {
+      await epoch.wait(original.offered, pageVisibility().delay(ORIGINAL_LIMIT_MS));
+      this.#originalIsLate = true;
+    }
+    if (original?.alive) {
+      this.useOriginal();
+      return 'in-place';
     }
     this.#openReplacement();
     return 'fresh-canvas';
+  }
+
+  /** Call it when the original is alive. A replacement goes on showing its last frame until `closeReplacement`. */
+  useOriginal(): Gl {
+    this.#gl = refuseSoftwareContext(this.canvases, (this.original as OriginalContext).gl);
+    this.#originalIsLate = false;
+    renewSnapshots(this.#gl);
+    return this.#gl;
+  }
+
+  closeReplacement(): void {
+    const gl = this.#replacement;
+    if (!gl) return;
+    this.#replacement = null;
+    gl.canvas.removeEventListener('webglcontextlost', this.#onReplacementLost);
+    closeContext(gl);
+    this.canvases.setReplacement(undefined);
   }
 
   /** Returns once the GPU has finished what was drawn, and throws if the context was lost before that. */
@@ -81,96 +111,40 @@ export class WebGLContextManager {
     if (!this.#gl || this.contextIsDead()) throw lostInFrameError();
   }
 
-  /** Frees the original's context in such a way that `open` gets it back. Call `quiesce` next. */
-  suspend(): void {
-    const extension = this.#gl === this.#originalContext && this.#gl?.getExtension('WEBGL_lose_context');
-    if (!extension) return;
-    this.#gl = null;
-    this.#suspension = new Promise((resolve) => {
-      // The browser restores a context only after its lost event has been dispatched to the end.
-      this.#onSuspended = () => void setTimeout(resolve, 0, extension);
-    });
-    extension.loseContext();
-  }
-
+  /** `lost` says that the context went first, and that another will be wanted at once. */
   quiesce(lost: boolean): void {
-    const gl = this.#gl;
     this.#gl = null;
-    if (!this.#suspension && (!lost || !this.listener?.inPlace)) this.#originalAbandoned = true;
-    if (this.#originalAbandoned) closeContext(this.#originalContext);
-    if (gl && gl !== this.#originalContext) {
-      gl.canvas.removeEventListener('webglcontextlost', this.#onReplacementLost);
-      closeContext(gl);
-      this.canvases.setReplacement(undefined);
-    }
+    this.closeReplacement();
+    if (!lost) this.original?.suspend();
   }
 
   /** Gives up the context. An engine that asks for it back does not get it. */
   dispose(): void {
-    const eventWillCome = this.#originalContext?.isContextLost() === false;
-    this.listener = this.#suspension = undefined;
+    this.listener = undefined;
     this.quiesce(false);
-    this.detach();
-    if (eventWillCome) {
-      this.#original.addEventListener('webglcontextlost', hideFromEngine, { capture: true, once: true });
-    }
-  }
-
-  /** Hands the original canvas and its events back to the engine. */
-  detach(): void {
-    for (const type of EVENTS) this.#original.removeEventListener(type, this.#onOriginalEvent, true);
-  }
-
-  #waitForRestoredEvent(epoch: Epoch): Promise<void> {
-    return epoch.wait((done) => {
-      this.#onRestored = done;
-      void this.#suspension?.then((extension) => {
-        if (this.#suspension && !epoch.ended) extension.restoreContext();
-      });
-      return pageVisibility().delay(IN_PLACE_LIMIT_MS)(done);
-    });
-  }
-
-  #useOriginal(gl: WebGL2RenderingContext): void {
-    this.#gl = refuseSoftwareContext(this.canvases, gl);
-    this.#originalAbandoned = false;
-    renewSnapshots(gl);
+    this.original?.dispose();
   }
 
   #openReplacement(): void {
     const canvas = document.createElement('canvas');
-    copySize(this.#original, canvas);
-    this.#gl = refuseSoftwareContext(this.canvases, openContext(canvas, this.#options));
+    copySize(this.canvases.original, canvas);
+    const type = this.original?.gl instanceof WebGLRenderingContext ? 'webgl' : 'webgl2';
+    this.#gl = this.#replacement = refuseSoftwareContext(this.canvases, openContext(canvas, this.#options, type));
     canvas.addEventListener('webglcontextlost', this.#onReplacementLost);
+    this.#hearForcedLoss(this.#gl);
     this.canvases.setReplacement(canvas);
   }
 
-  readonly #onOriginalEvent = (event: Event): void => {
-    const restored = event.type === 'webglcontextrestored';
-    if (this.#originalAbandoned) {
-      hideFromEngine(event);
-      if (restored) closeContext(this.#originalContext);
-      return;
-    }
-    if (this.#suspension && !restored) {
-      hideFromEngine(event);
-      event.preventDefault();
-      this.#onSuspended?.();
-      return;
-    }
-    if (this.listener?.handlesLoss?.() === false || !this.listener) return;
-    hideFromEngine(event);
-    if (restored) {
-      this.#onRestored?.();
-      return;
-    }
-    if (this.listener.inPlace) event.preventDefault();
-    if (this.#gl === this.#originalContext) this.listener.contextLost();
+  #hearForcedLoss(gl: Gl): void {
+    const control = gl.getExtension('WEBGL_lose_context');
+    if (!control) return;
+    control.loseContext = (): void => {
+      Object.getPrototypeOf(control).loseContext.call(control);
+      if (this.#gl === gl) this.listener?.wentBlank?.();
+    };
+  }
+
+  readonly #onReplacementLost = (): void => {
+    if (this.onReplacement) this.listener?.contextLost();
   };
-
-  readonly #onReplacementLost = (): void => this.listener?.contextLost();
-}
-
-function hideFromEngine(event: Event): void {
-  event.stopImmediatePropagation();
 }

@@ -9,15 +9,15 @@ type AnyWebGL = WebGLRenderingContext | WebGL2RenderingContext;
 let everHadContext = false;
 
 /** A native context that no guard wraps. Throws a `RecoveryError` that says whether asking again can help. */
-export function openContext(canvas: HTMLCanvasElement, options: unknown): WebGL2RenderingContext {
-  let refusal = 'the browser gives no WebGL 2 context';
+export function openContext(canvas: HTMLCanvasElement, options: unknown, type = 'webgl2'): WebGL2RenderingContext {
+  let refusal = `the browser gives no ${type} context`;
   const onRefusal = (event: Event): void => {
     refusal = (event as WebGLContextEvent).statusMessage || refusal;
   };
   guardRegistry().excluded.add(canvas);
   canvas.addEventListener('webglcontextcreationerror', onRefusal);
   const context = contextPool().countEvictions(() =>
-    Reflect.apply(HTMLCanvasElement.prototype.getContext, canvas, ['webgl2', options]),
+    Reflect.apply(HTMLCanvasElement.prototype.getContext, canvas, [type, options]),
   );
   canvas.removeEventListener('webglcontextcreationerror', onRefusal);
   if (context) {
@@ -40,13 +40,7 @@ export function closeContext(gl: AnyWebGL | null): void {
 
 /** Asks the GPU process itself: after a crash, `isContextLost()` stays false until the event is on its way. */
 export function isAlive(gl: AnyWebGL): boolean {
-  if (gl.isContextLost()) return false;
-  const target = 'READ_FRAMEBUFFER' in gl ? gl.READ_FRAMEBUFFER : gl.FRAMEBUFFER;
-  const bound = gl.getParameter('READ_FRAMEBUFFER' in gl ? gl.READ_FRAMEBUFFER_BINDING : gl.FRAMEBUFFER_BINDING);
-  gl.bindFramebuffer(target, null);
-  const status = gl.checkFramebufferStatus(target);
-  gl.bindFramebuffer(target, bound);
-  return status === gl.FRAMEBUFFER_COMPLETE;
+  return !gl.isContextLost() && readingCanvas(gl, (it) => gl.checkFramebufferStatus(it)) === gl.FRAMEBUFFER_COMPLETE;
 }
 
 export function lostInFrameError(): RecoveryError {
@@ -54,18 +48,27 @@ export function lostInFrameError(): RecoveryError {
 }
 
 /** Waits until the GPU has finished the frame, and leaves all state as it was. Only a read does that in Chromium. */
-export function finishFrame(gl: WebGL2RenderingContext): void {
-  const framebuffer = gl.getParameter(gl.READ_FRAMEBUFFER_BINDING);
-  const buffer = gl.getParameter(gl.PIXEL_PACK_BUFFER_BINDING);
-  const skips = gl.getParameter(gl.PACK_SKIP_PIXELS) + gl.getParameter(gl.PACK_SKIP_ROWS);
-  gl.bindFramebuffer(gl.READ_FRAMEBUFFER, null);
-  gl.bindBuffer(gl.PIXEL_PACK_BUFFER, null);
-  // With skips or no read buffer the read would raise an error that the app could see.
-  if (skips === 0 && gl.getParameter(gl.READ_BUFFER) === gl.BACK) {
-    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
-  }
-  gl.bindBuffer(gl.PIXEL_PACK_BUFFER, buffer);
-  gl.bindFramebuffer(gl.READ_FRAMEBUFFER, framebuffer);
+export function finishFrame(gl: AnyWebGL): void {
+  const read = (): void => gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+  readingCanvas(gl, () => {
+    if (!('PIXEL_PACK_BUFFER' in gl)) return read();
+    const buffer = gl.getParameter(gl.PIXEL_PACK_BUFFER_BINDING);
+    const skips = gl.getParameter(gl.PACK_SKIP_PIXELS) + gl.getParameter(gl.PACK_SKIP_ROWS);
+    gl.bindBuffer(gl.PIXEL_PACK_BUFFER, null);
+    // With skips or no read buffer the read would raise an error that the app could see.
+    if (skips === 0 && gl.getParameter(gl.READ_BUFFER) === gl.BACK) read();
+    gl.bindBuffer(gl.PIXEL_PACK_BUFFER, buffer);
+  });
+}
+
+/** Runs `work` with the canvas as the read framebuffer. */
+function readingCanvas<T>(gl: AnyWebGL, work: (target: number) => T): T {
+  const target = 'READ_FRAMEBUFFER' in gl ? gl.READ_FRAMEBUFFER : gl.FRAMEBUFFER;
+  const bound = gl.getParameter('READ_FRAMEBUFFER' in gl ? gl.READ_FRAMEBUFFER_BINDING : gl.FRAMEBUFFER_BINDING);
+  gl.bindFramebuffer(target, null);
+  const result = work(target);
+  gl.bindFramebuffer(target, bound);
+  return result;
 }
 
 /**
@@ -73,6 +76,6 @@ export function finishFrame(gl: WebGL2RenderingContext): void {
  * the app's `drawImage` come out empty. A change of size ends that. It also clears the canvas.
  */
 export function renewSnapshots({ canvas }: AnyWebGL): void {
-  canvas.width++;
-  canvas.width--;
+  // Past the canvas's own setter, which would clear its replacement too.
+  for (const by of [1, -1]) Reflect.set(Object.getPrototypeOf(canvas), 'width', canvas.width + by, canvas);
 }

@@ -2,6 +2,7 @@ import { type Account, budget, totalBytes } from './memory/budget.ts';
 import type { Retained } from './memory/retained.ts';
 import { createContextProxy } from './proxy/context-proxy.ts';
 import { createForwarder } from './proxy/forwarder.ts';
+import { LastFrame } from './readback/last-frame.ts';
 import { Reader } from './readback/reader.ts';
 import { ReadbackScheduler } from './readback/scheduler.ts';
 import { Capabilities } from './replay/capabilities.ts';
@@ -32,6 +33,10 @@ import type { Gl } from './webgl/gl.ts';
 export interface LedgerListener {
   /** A run of calls has drawn to the canvas on a live context. It is still the same task: the canvas can be read. */
   drawn?(): void;
+  /** The same on a context that has died, and whose lost event is yet to come. */
+  drawnInVain?(): void;
+  /** A frame can be had at any time, so the last one need not be kept. */
+  drawsOnRequest?(): boolean;
   /** What is on the context is wrong, and a restore on another would be right. */
   needsRestore?(why: string): void;
   /** The page is over its budget and has no disk, so a loss may now cost content. It is said once. */
@@ -56,6 +61,7 @@ export class Ledger {
   readonly #queryContext: QueryContext;
   readonly #scheduler: ReadbackScheduler;
   readonly #restorer: Restorer;
+  readonly #lastFrame: LastFrame;
   readonly #account: Account;
   /** Starts from nothing, as a plain context does after a loss. */
   readonly #reset: () => void;
@@ -71,10 +77,11 @@ export class Ledger {
     const capabilities = new Capabilities(real);
     const queryContext = new QueryContext(context.webgl1, context.attributes, capabilities.extensions);
 
-    const frames = new Frames(context, (drewCanvas) => {
-      this.#scheduler.update();
-      if (drewCanvas && !context.inOutage) this.#listener?.drawn?.();
-    });
+    const frames = new Frames(
+      context,
+      () => this.#lastFrame.begin(),
+      (drewCanvas) => this.#frameEnded(drewCanvas),
+    );
     const lostContent = new LostContent(capabilities);
     const queue = new ReadbackQueue(frames);
     const pending = new PendingUploads(context, state, {
@@ -97,13 +104,15 @@ export class Ledger {
     const reader = new Reader(context, state, frames);
     this.#scheduler = new ReadbackScheduler(context, state, capabilities, frames, queue, reader);
     this.#restorer = new Restorer(context, state, capabilities, planner, pending, warmup, lostContent, gpuWrites);
+    const keepsLastFrame = (): boolean => lostContent.recordable && !this.#listener?.drawsOnRequest?.();
+    this.#lastFrame = new LastFrame(context, state, targets, queue, reader, keepsLastFrame);
     this.#state = state;
     this.#context = context;
     this.#frames = frames;
     this.#lostContent = lostContent;
     this.#queryContext = queryContext;
     this.#account = {
-      retained: () => concat([...reader.bands.values()], retainedIn(state)),
+      retained: () => concat([...reader.bands.values(), this.#lastFrame.retained], retainedIn(state)),
       uncovered: (detail) => {
         if (!this.#uncovered) this.#listener?.uncovered?.(detail);
         this.#uncovered ??= detail;
@@ -113,6 +122,7 @@ export class Ledger {
     this.#reset = (): void => {
       state.reset(context.gl.drawingBufferWidth, context.gl.drawingBufferHeight);
       this.#scheduler.stop();
+      this.#lastFrame.suspend();
       for (const part of [targets, queue, warmup, gpuWrites.lostBuffers]) part.clear();
       capabilities.reset(context.gl);
     };
@@ -147,7 +157,17 @@ export class Ledger {
 
   /** No read-back is due or in flight, but for what changes in every frame. */
   get settled(): boolean {
-    return this.#scheduler.settled;
+    return this.#scheduler.settled && this.#lastFrame.settled;
+  }
+
+  /** The picture on the canvas would come back with no new frame. */
+  get hasLastFrame(): boolean {
+    return this.#lastFrame.kept;
+  }
+
+  /** Has the last frame on the canvas, to be read in this task. False if it is not known. */
+  repeatFrame(): boolean {
+    return this.#lastFrame.repeat();
   }
 
   /** What it keeps in memory, or keeps alive there. */
@@ -162,7 +182,7 @@ export class Ledger {
 
   /** Reads back whatever only the GPU holds. True if a restore would lose nothing at the moment that it resolves. */
   async backUp(signal: AbortSignal): Promise<boolean> {
-    await this.#scheduler.flush(signal);
+    await Promise.all([this.#scheduler.flush(signal), this.#lastFrame.read(true)]);
     await budget().review();
     const state = this.#state;
     if (signal.aborted || this.#context.inOutage || !this.#lostContent.recordable) return false;
@@ -186,6 +206,7 @@ export class Ledger {
     // Later, since the adopter may not be ready to hear it.
     queueMicrotask(() => this.#uncovered && listener.uncovered?.(this.#uncovered));
     this.#scheduler.update();
+    void this.#lastFrame.read();
     return () => {
       if (this.#listener !== listener) return;
       this.#disown();
@@ -196,15 +217,25 @@ export class Ledger {
   /** Lets go of every handle of the present context, after a loss or to give the context up. */
   suspend(): void {
     this.#scheduler.stop();
+    this.#lastFrame.suspend();
     this.#restorer.suspend();
   }
 
   /** Makes everything again on a fresh or a restored context. Rejects with a `RestoreError`, or the signal's reason. */
   async restore(real: Gl, signal: AbortSignal): Promise<void> {
     this.suspend();
+    this.#lastFrame.prepareRestore();
     await this.#restorer.restore(real, signal);
+    this.#lastFrame.restored();
     this.#queryContext.release();
     this.#scheduler.update();
+  }
+
+  /** Forgets every object, and stands on `real` as on a plain context that has been lost. Call it when not adopted. */
+  abandon(real: Gl): void {
+    this.suspend();
+    this.#context.gl = real;
+    this.#reset();
   }
 
   /** Frees everything. `gl` then acts as a lost context. */
@@ -214,6 +245,14 @@ export class Ledger {
     this.suspend();
     this.#reset();
     budget().close(this.#account);
+  }
+
+  #frameEnded(drewCanvas: boolean): void {
+    const { inOutage, suspended } = this.#context;
+    if (drewCanvas) this.#lastFrame.end();
+    this.#scheduler.update();
+    if (drewCanvas && !inOutage) this.#listener?.drawn?.();
+    else if (drewCanvas && !suspended) this.#listener?.drawnInVain?.();
   }
 
   #disown(): void {

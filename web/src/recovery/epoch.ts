@@ -38,17 +38,17 @@ export class Epoch {
     }
   }
 
-  /** A wait that the epoch's end cancels. Nothing comes late, so nothing is counted. */
-  async wait(start: Wait): Promise<void> {
+  /** Ends with the first of these waits, and the epoch's end cancels it. Nothing comes late, so nothing is counted. */
+  async wait(...starts: Wait[]): Promise<void> {
     this.signal.throwIfAborted();
     let finish = (): void => {};
     const finished = new Promise<void>((resolve) => {
       finish = resolve;
     });
     this.signal.addEventListener('abort', finish);
-    const cancel = start(finish);
+    const cancels = starts.map((start) => start(finish));
     await finished;
-    cancel();
+    for (const cancel of cancels) cancel();
     this.signal.removeEventListener('abort', finish);
     this.signal.throwIfAborted();
   }

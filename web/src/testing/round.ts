@@ -20,6 +20,7 @@ export class Round {
   readonly quality: Quality;
   /** The fault came from `inject`, and not from outside the page. */
   injected = false;
+  originalMayReturn: boolean;
   /** Every context that the view has held in this round, oldest first. */
   private readonly lifetimes = new Set<ContextLifetime>();
   private readonly commits = new Map<number, number>();
@@ -32,6 +33,7 @@ export class Round {
   ) {
     this.before = statusOf(view);
     this.quality = view.quality;
+    this.originalMayReturn = view.canvas === view.originalCanvas;
     this.last = { state: view.state, epoch: view.epoch };
     this.baseline = audit.countsAtRest(this.trackContext());
   }

@@ -1,3 +1,4 @@
+import { ORIGINAL_LIMIT_MS } from '../gpu/original-context.ts';
 import type { InspectedView, Inspector } from '../view/inspection.ts';
 import type { Census, PageFault, RoundEvidence, Testing, ViewStatus } from './api.ts';
 import { Audit, canvasesUnder, growth } from './audit.ts';
@@ -115,6 +116,7 @@ export class Tester implements Testing, Inspector {
     const round = this.openRound(view) ?? new Round(view, this.audit);
     this.rounds.set(view, round);
     round.injected = true;
+    if (fault === 'never-restored') round.originalMayReturn = false;
     await this.faults.inject(fault, view);
   }
 
@@ -123,6 +125,12 @@ export class Tester implements Testing, Inspector {
     const round = this.rounds.get(view);
     if (!round) throw new Error('no round has begun');
     try {
+      await this.restAfter(round.before.contextEpoch, taskId, timeoutMs);
+      // A round ends on the app's own canvas, if the browser gives that back.
+      const deadline = performance.now() + ORIGINAL_LIMIT_MS;
+      while (view.canvas !== view.originalCanvas && round.originalMayReturn && performance.now() < deadline) {
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      }
       await this.restAfter(round.before.contextEpoch, taskId, timeoutMs);
       return await round.judge();
     } finally {

@@ -20,6 +20,8 @@ export interface ContextHooks {
   contextIsDead(): boolean;
   /** Lets go of the context and all its handles. `lost` says that the context went first. */
   quiesce(lost: boolean): void;
+  /** The view has failed, and will not mend its loss. */
+  failed?(cause: Cause | undefined): void;
   /** Throws the scene away, so that the next epoch makes it again. */
   discard?(): void;
 }
@@ -34,6 +36,8 @@ export interface FrameHooks {
   invalidate?(): void;
   /** The app's own loop has drawn in this very task. */
   justDrew?(): boolean;
+  /** Has the app's last frame on the canvas, to be read in this task. False if that frame is not known. */
+  repeatFrame?(): boolean;
   /** Follows an epoch's first frame, and throws unless the whole picture is on a living context. */
   verifyFrame(epoch: Epoch): void | Promise<void>;
   /** False while giving up the context would lose something. */
@@ -52,8 +56,6 @@ export interface SceneHooks {
 export interface TrimHooks {
   /** Copies what only the GPU holds. True if, in the task in which it resolves, the whole view can be brought back. */
   backUp(signal: AbortSignal): Promise<boolean>;
-  /** Gives the context up so that the next `open` gets it back on the same canvas. */
-  suspend(): void;
   /** Moves what is kept for the restore out of memory. */
   evict(): Promise<void>;
 }
@@ -82,6 +84,10 @@ export interface AdapterHost {
   reportUncovered(detail: string): void;
   /** Says which step of the fallback chain the view is on, and why. Undefined is the top. */
   setFallback(quality: Quality | undefined, cause?: Cause, detail?: string): void;
+  /** Calls `listener` each time the view becomes READY. Returns the undo. */
+  onReady(listener: () => void): () => void;
+  /** The canvas has gone blank, ahead of the lost event. */
+  showPoster(): void;
   frameDrawn(): void;
   invalidate(): void;
   drawNow(): void;

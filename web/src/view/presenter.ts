@@ -5,15 +5,17 @@ import { pageVisibility } from '../dom/visibility.ts';
 import type { Checkpoint, State } from '../generated/wire.ts';
 import { contextPool } from '../gpu/context-pool.ts';
 import type { Epoch } from '../recovery/epoch.ts';
-import type { FrameHooks } from './adapter.ts';
+import type { ContextHooks, FrameHooks } from './adapter.ts';
 import { FrameLoop } from './frame-loop.ts';
 import { SnapshotScheduler } from './snapshot-scheduler.ts';
 import type { Frameloop } from './types.ts';
 
+/** How long a frame that was asked for may take, before its like is got in another way. */
+const FRAME_LIMIT_MS = 250;
 const DEFAULT_MESSAGE = 'The 3D view is not available right now.';
 
 interface PresenterOptions {
-  adapter: FrameHooks;
+  adapter: FrameHooks & Pick<ContextHooks, 'contextIsDead'>;
   canvases: CanvasStack;
   frameloop: Frameloop;
   message: string | undefined;
@@ -37,6 +39,10 @@ export class Presenter {
   #live = false;
   #disposed = false;
   #onFrame: (() => void) | undefined;
+  /** Each reads the canvas in the task of the next frame. */
+  readonly #readers = new Set<() => void>();
+  /** The scene has changed since the app last drew it. */
+  #lastFrameIsStale = false;
   frames = 0;
   wasEverLive = false;
   /** The view has had its turn to make a poster. */
@@ -52,6 +58,7 @@ export class Presenter {
       canvas: () => canvases.current,
       fingerprint: options.fingerprint,
       requestFrame: adapter.draw || adapter.invalidate ? () => this.invalidate() : undefined,
+      repeatFrame: adapter.repeatFrame?.bind(adapter),
       backdrop: () => (options.storesPosters() ? backgroundColorBehind(canvases.original) : undefined),
       sendCheckpoint: (poster) => options.sendCheckpoint(this.loop.timeMs, poster),
       onPoster: (image) => {
@@ -60,6 +67,11 @@ export class Presenter {
         this.posterAttempted = true;
       },
     });
+    canvases.guardExports(() => adapter.contextIsDead());
+  }
+
+  get hasPoster(): boolean {
+    return this.#canvases.posterShown;
   }
 
   get settled(): boolean {
@@ -85,7 +97,11 @@ export class Presenter {
     // An app with its own loop may be showing a good picture while its view starts.
     if (state === 'LOADING' && !this.wasEverLive && !this.#adapter.draw) return;
     const needsMessage = this.wasEverLive || state === 'FAILED' || state === 'BLOCKED';
-    this.#canvases.showPoster(needsMessage ? (message ?? DEFAULT_MESSAGE) : '');
+    this.#canvases.showPoster(needsMessage ? (message ?? DEFAULT_MESSAGE) : '', state === 'REPLAYING');
+  }
+
+  expectNewFrame(): void {
+    this.#lastFrameIsStale = true;
   }
 
   /** An epoch's first frame. It shows the very time of the last one before the outage. */
@@ -96,12 +112,14 @@ export class Presenter {
       this.frames++;
     }
     // An empty canvas must not take the place of the poster.
-    if (adapter.draw ? this.wasEverLive && adapter.skippedFrame : !adapter.justDrew?.()) {
+    if (adapter.draw ? this.wasEverLive && adapter.skippedFrame && !this.#repeatFrame() : !this.#hasAppFrame()) {
       await epoch.wait((done) => {
         this.#onFrame = done;
         if (adapter.draw) this.followVisibility();
         adapter.invalidate?.();
-        return () => {};
+        // Many pages that draw on demand also do so when the window's size changes.
+        const prompt = (): boolean => window.dispatchEvent(new Event('resize'));
+        return adapter.repeatFrame && this.wasEverLive ? pageVisibility().delay(4 * FRAME_LIMIT_MS)(prompt) : () => {};
       });
     }
     epoch.signal.throwIfAborted();
@@ -137,6 +155,8 @@ export class Presenter {
 
   frameDrawn(): void {
     this.frames++;
+    this.#lastFrameIsStale = false;
+    for (const read of this.#readers) read();
     this.#onFrame?.();
     this.#onFrame = undefined;
     if (this.#live) this.#snapshots.frameDrawn();
@@ -147,10 +167,44 @@ export class Presenter {
     this.#adapter.invalidate?.();
   }
 
+  snapshot(): Promise<Blob> {
+    return new Promise((resolve, reject) => {
+      const read = (canvas = this.#canvases.seen): void => {
+        clearTimeout(timer);
+        this.#readers.delete(read);
+        canvas.toBlob((blob) => (blob ? resolve(blob) : reject(new Error('SceneRevive: the view has no picture'))));
+      };
+      // A hidden page gets no animation frames, and a page at rest draws none.
+      const timer = setTimeout(
+        () => read(this.#drawAgain() ? undefined : this.#canvases.posterAsCanvas()),
+        FRAME_LIMIT_MS,
+      );
+      if (!this.#live) return read();
+      this.#readers.add(read);
+      this.invalidate();
+    });
+  }
+
   dispose(): void {
     this.#disposed = true;
     this.stop();
     this.#snapshots.dispose();
+  }
+
+  #hasAppFrame(): boolean {
+    return this.#adapter.justDrew?.() || (!this.#adapter.invalidate && this.#repeatFrame());
+  }
+
+  #repeatFrame(): boolean {
+    return !this.#lastFrameIsStale && this.#adapter.repeatFrame?.() === true;
+  }
+
+  /** Has the present picture on the canvas without waiting for an animation frame, if it can. */
+  #drawAgain(): boolean {
+    if (!this.#live) return false;
+    if (this.#repeatFrame()) return true;
+    this.#adapter.draw?.(this.loop.timeMs);
+    return this.#adapter.draw !== undefined && !this.#adapter.skippedFrame;
   }
 
   #drawLive(timeMs: number): void {

@@ -43,6 +43,7 @@ export class PublicView implements View {
   // Fields, because apps hand these to listeners and effects as they are.
   select = (id: string | null): void => this.#controller.select(id);
   invalidate = (): void => this.#controller.invalidate();
+  snapshot = (): Promise<Blob> => this.#controller.snapshot();
   retry = (): void => this.#controller.retry();
   dispose = (): void => this.#controller.dispose();
 }

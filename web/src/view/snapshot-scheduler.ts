@@ -51,6 +51,8 @@ export interface SnapshotSource {
   fingerprint(): string;
   /** Absent where only the page decides when to draw. */
   requestFrame?(): void;
+  /** Has the last frame of a page at rest on the canvas again. False if that frame is not known. */
+  repeatFrame?(): boolean;
   /** The colour behind the view, if posters are stored. */
   backdrop(): string | undefined;
   /** Undefined for a frame that gave no poster. */
@@ -122,7 +124,7 @@ export class SnapshotScheduler {
   }
 
   #captureIntervalMs({ frames, durationMs }: Burst): number {
-    if (this.#source.requestFrame) return REFRESH_MS;
+    if (this.#source.requestFrame || this.#source.repeatFrame) return REFRESH_MS;
     if (frames <= CAPTURE_FIRST_FRAMES) return Number.NEGATIVE_INFINITY;
     return this.#everRested && durationMs < GESTURE_MAX_MS ? CAPTURE_EVERY_MS : REFRESH_MS;
   }
@@ -158,6 +160,7 @@ export class SnapshotScheduler {
 
   #requestCapture(atRest: boolean): void {
     const noFrameWillCome = atRest && !this.#source.requestFrame;
+    if (noFrameWillCome && this.#capture !== 'current' && this.#source.repeatFrame?.()) this.#posters.capture(true);
     if (noFrameWillCome) this.#capture = 'current';
     if (this.#capture === 'current') return;
     this.#capture = 'requested';

@@ -49,7 +49,6 @@ export class Trimmer {
     this.#view.epoch.signal.addEventListener('abort', this.#cancelBackup, { signal });
     try {
       if (!(await hooks.backUp(signal)) || signal.aborted) return;
-      hooks.suspend();
       this.#view.yieldContext('hidden');
     } catch (error) {
       if (!signal.aborted) throw error;

@@ -38,6 +38,8 @@ export interface View {
   select(id: string | null): void;
   /** Asks for a frame. */
   invalidate(): void;
+  /** A PNG of what the user sees: a live frame, or else the poster. Before the first picture it waits for that. */
+  snapshot(): Promise<Blob>;
   /** Starts again from FAILED or BLOCKED. */
   retry(): void;
   dispose(): void;

@@ -108,6 +108,11 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
     if (!this.#disposed) this.#presenter.invalidate();
   }
 
+  async snapshot(): Promise<Blob> {
+    if (!this.#presenter.wasEverLive && !this.#presenter.hasPoster) await this.events.ready;
+    return this.#presenter.snapshot();
+  }
+
   /** The app's own loop has drawn a frame. */
   frameDrawn(): void {
     this.#presenter.frameDrawn();
@@ -154,6 +159,7 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       this.#lease.onState(state);
       if (state === 'FAILED') console.error(`SceneRevive: the view failed (${change.cause}): ${change.detail}`);
       this.#presenter.showState(state);
+      if (state === 'FAILED') this.adapter.failed?.(change.cause);
     }
     if (becameReady) this.#driver.clearOutcome();
     if (state === 'QUIESCED' && change.cause === 'hidden') this.#driver.trimmed = true;
@@ -216,6 +222,8 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       recordStep: (step) => this.#driver.recordStep(step),
       reportUncovered: (detail) => this.#reportUncovered(detail),
       setFallback: (...args) => this.#setFallback(...args),
+      onReady: (listener) => this.events.on('state', (state) => state === 'READY' && listener()),
+      showPoster: () => this.#presenter.showState('LOST'),
       frameDrawn: () => this.frameDrawn(),
       invalidate: () => this.invalidate(),
       drawNow: () => this.#presenter.loop.drawNow(),

@@ -10,7 +10,7 @@ import type { VisualState } from './visual-state.ts';
 interface DriverOptions {
   adapter: ContextHooks;
   visual: VisualState;
-  presenter: Pick<Presenter, 'drawFirstFrame' | 'stop' | 'wasEverLive'>;
+  presenter: Pick<Presenter, 'drawFirstFrame' | 'expectNewFrame' | 'stop' | 'wasEverLive'>;
   resetPhysics(): void;
   canReduceQuality(): boolean;
   /** A restart has begun, at this quality if it names one. */
@@ -44,6 +44,8 @@ export class ViewDriver implements Driver {
 
   async replay(epoch: Epoch): Promise<void> {
     const { visual, presenter, resetPhysics } = this.#options;
+    // A checkpoint changes the scene, so no frame from before it will do.
+    if (visual.hasReplay && !presenter.wasEverLive) presenter.expectNewFrame();
     await visual.replay(epoch);
     epoch.signal.throwIfAborted();
     this.replayed = true;

@@ -95,10 +95,6 @@ export class WebGL2Backend implements Backend<Gl> {
     usedCanvases.add(original);
     const manager = new WebGLContextManager(host.canvases, gl, this.#attributes);
     manager.listener = {
-      // In place `gl` stays the same object, so a factory that finishes late would reach the restored context.
-      get inPlace(): boolean {
-        return host.appOwnsCanvas && !host.busy();
-      },
       contextLost: () => host.contextLost('context-lost'),
     };
     return manager;

@@ -35,6 +35,8 @@ export class ReviveAdapter implements SceneAdapter {
   #firstFrame = true;
   #firstTimeMs = 0;
   #targets = 0;
+  #draws = 0;
+  #everSkipped = false;
   renderer: WebGLRenderer | undefined;
   skippedFrame = false;
 
@@ -55,7 +57,7 @@ export class ReviveAdapter implements SceneAdapter {
   }
 
   get settled(): boolean {
-    return this.#gpu?.ledger.settled ?? true;
+    return this.#gpu?.settled ?? true;
   }
 
   get ledgerBytes(): number {
@@ -106,7 +108,13 @@ export class ReviveAdapter implements SceneAdapter {
       build.draw(timeMs, false);
     }
     this.skippedFrame = this.#gpu?.ledger.drewCanvas === false;
+    this.#draws++;
+    this.#everSkipped ||= this.skippedFrame;
     this.#gpu?.assertComplete();
+  }
+
+  repeatFrame(): boolean {
+    return this.#everSkipped && this.#gpu?.ledger.repeatFrame() === true;
   }
 
   async verifyFrame({ signal }: Epoch): Promise<void> {
@@ -197,7 +205,9 @@ export class ReviveAdapter implements SceneAdapter {
     const frameDrawn = (): void => {
       if (this.skippedFrame) this.#host.frameDrawn();
     };
-    const options = { inPlace: false, restoreError, frameDrawn, drawsOnRequest: () => !this.skippedFrame };
+    // A hook that draws only when the scene has changed shows that at its second call.
+    const drawsOnRequest = (): boolean => !this.parts?.render || (this.#draws > 1 && !this.#everSkipped);
+    const options = { restoreError, frameDrawn, drawsOnRequest };
     return new LedgerContext(this.#host, new Ledger(gl), manager, options);
   }
 }

@@ -61,17 +61,21 @@ export function clearMethods({
 }: Uses<'context' | 'state' | 'frames' | 'targets' | 'gpuWrites'>): Methods {
   const before = notingFirst({ context, frames });
 
-  function noteClear(method: string, args: unknown[], cleared: Subresource[]): void {
+  function noteClear(method: string, args: unknown[], clearsColour: boolean, named: () => Subresource[]): void {
     const { settings, bindings } = state;
     if (settings.isEnabled(GL.RASTERIZER_DISCARD)) return;
-    if (bindings.drawFramebuffer.isCanvas) gpuWrites.present(null);
-    if (!cleared.length) return;
+    const { isCanvas } = bindings.drawFramebuffer;
+    if (isCanvas) gpuWrites.present(null);
+    if (targets.discarded) return;
+    // The canvas's depth and stencil have no subresources, so their clears are steps of its colour.
+    const cleared = isCanvas ? targets.current().colour : named();
     const record = (): Recording => ({
       command: { kind: 'clear', call: { method, args: args.map(copyOfArgument) }, target: drawTargetOf(state) },
       needs: attachmentAllocationsOf(bindings.drawFramebuffer),
     });
     for (const target of cleared) {
-      gpuWrites.write(target, !scissorSpares(settings, target) && !maskSpares(settings, target.aspect), [], record);
+      const whole = !scissorSpares(settings, target) && !maskSpares(settings, target.aspect);
+      gpuWrites.write(target, whole && (clearsColour || !isCanvas), [], record);
     }
   }
 
@@ -79,7 +83,7 @@ export function clearMethods({
 
   return {
     ...before(['clear'], (args, method) =>
-      noteClear(method, args, targets.discarded ? [] : targetsOf(aspectsIn(args[0]))),
+      noteClear(method, args, (args[0] & GL.COLOR_BUFFER_BIT) !== 0, () => targetsOf(aspectsIn(args[0]))),
     ),
     ...before(['clearBufferfv', 'clearBufferiv', 'clearBufferuiv', 'clearBufferfi'], (args, method) => {
       const [buffer, index] = args;
@@ -87,7 +91,7 @@ export function clearMethods({
       const aspects: Aspect[] =
         buffer === GL.DEPTH ? ['depth'] : buffer === GL.STENCIL ? ['stencil'] : ['depth', 'stencil'];
       const colour = targets.at(framebuffer, framebuffer.state.drawBuffers[index]);
-      noteClear(method, args, buffer === GL.COLOR ? colour : targetsOf(aspects));
+      noteClear(method, args, buffer === GL.COLOR, () => (buffer === GL.COLOR ? colour : targetsOf(aspects)));
     }),
     // Browsers may keep invalidated content, and some engines count on that, so these change no recipe.
     ...before(['invalidateFramebuffer', 'invalidateSubFramebuffer'], () => {}),

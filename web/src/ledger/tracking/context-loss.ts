@@ -62,12 +62,12 @@ export function resolveContent(targets: readonly Target[], frame: number, queue:
   }
 }
 
-/** Whether a restore would lose nothing, whatever became of the GPU and of the app's canvases and videos meanwhile. */
+/** Whether a restore would lose nothing more, whatever became of the GPU and of the app's canvases and videos meanwhile. */
 export function allRestorable(targets: readonly Target[]): boolean {
   const lasting = targets.filter((it) => !usageOf(it).transient);
   const steps = withNeeds(lasting.flatMap(recipeOf));
   return (
-    lasting.every((it) => contentOf(it).reproducible) &&
+    lasting.every((it) => contentOf(it).state !== 'gpuDirty') &&
     !retainedBy(steps).some((data) => data.volatile) &&
     steps.every(({ command }) => isRepeatable(command))
   );

@@ -14,6 +14,7 @@ export class Frames {
 
   constructor(
     private readonly context: CurrentContext,
+    private readonly onFirstCanvasDraw: () => void,
     private readonly onEnd: (drewCanvas: boolean) => void,
   ) {}
 
@@ -24,6 +25,13 @@ export class Frames {
     this.now = performance.now();
     this.outage = this.context.suspended;
     queueMicrotask(this.end);
+  }
+
+  /** Call before each draw to the canvas. */
+  drawsCanvas(): void {
+    if (this.drewCanvas) return;
+    this.drewCanvas = true;
+    this.onFirstCanvasDraw();
   }
 
   private readonly end = (): void => {

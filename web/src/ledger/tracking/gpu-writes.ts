@@ -39,7 +39,7 @@ export class GpuWrites {
 
   /** Notes that something reaches the canvas, and the lost content that it was made from. */
   present(lostWith: string | null): void {
-    this.frames.drewCanvas = true;
+    this.frames.drawsCanvas();
     if (lostWith) this.lostContent.report(`${lostWith} was used without its content`);
   }
 

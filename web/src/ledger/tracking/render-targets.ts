@@ -7,9 +7,11 @@ import type { ReadbackQueue } from './readback-queue.ts';
 
 export type Targets = Record<Aspect, Subresource[]>;
 
-/** Finds the subresources behind a framebuffer. The canvas has one only under `preserveDrawingBuffer`. */
+/** Finds the subresources behind a framebuffer. The canvas has one under `preserveDrawingBuffer`, or for a recorded frame. */
 export class RenderTargets {
-  private readonly preserved: boolean;
+  readonly preserved: boolean;
+  /** Draws to a canvas that is not preserved go into the recipe of `state.drawingBuffer`. */
+  recordsCanvas = false;
   private cached: { state: FramebufferState; allocations: number; targets: Targets } | null = null;
 
   constructor(
@@ -22,7 +24,12 @@ export class RenderTargets {
 
   /** What is drawn now goes only to a canvas whose content no later frame can use. */
   get discarded(): boolean {
-    return this.state.bindings.drawFramebuffer.isCanvas && !this.preserved;
+    return this.state.bindings.drawFramebuffer.isCanvas && !this.preserved && !this.recordsCanvas;
+  }
+
+  recordCanvas(records: boolean): void {
+    this.recordsCanvas = records;
+    this.cached = null;
   }
 
   /** What a draw would write now, by aspect. */
@@ -32,8 +39,9 @@ export class RenderTargets {
     if (framebuffer.isCanvas) this.followCanvasSize();
     const { allocations } = this.state;
     if (this.cached?.state === state && this.cached.allocations === allocations) return this.cached.targets;
+    const recorded = framebuffer.isCanvas && this.recordsCanvas && this.state.drawingBuffer;
     const targets = {
-      colour: state.drawBuffers.flatMap((point) => this.at(framebuffer, point)),
+      colour: recorded ? [recorded] : state.drawBuffers.flatMap((point) => this.at(framebuffer, point)),
       depth: framebuffer.subresourcesAt(GL.DEPTH_ATTACHMENT),
       stencil: framebuffer.subresourcesAt(GL.STENCIL_ATTACHMENT),
     };
@@ -44,11 +52,11 @@ export class RenderTargets {
   at(framebuffer: Framebuffer, point: number): Subresource[] {
     if (framebuffer.isCanvas) this.followCanvasSize();
     const { drawingBuffer } = this.state;
-    return point === GL.BACK && drawingBuffer ? [drawingBuffer] : framebuffer.subresourcesAt(point);
+    return point === GL.BACK && this.preserved && drawingBuffer ? [drawingBuffer] : framebuffer.subresourcesAt(point);
   }
 
   clear(): void {
-    this.cached = null;
+    this.recordCanvas(false);
   }
 
   /** A canvas can be resized between any two calls, and says nothing. */

@@ -73,9 +73,10 @@ export class Usage {
     if (this.writes.frame === frame) return;
     this.writes.note(frame, now);
     const earned = TOKENS_PER_FRAME[this.accumulating.frame === frame ? 'accumulating' : 'replacing'];
-    this.tokens = this.transient
-      ? SCRATCH_TOKENS * Number(outage || !this.writes.busyAt(frame))
-      : Math.min(TOKENS_MAX, this.tokens + earned + this.writes.gapMs * TOKENS_PER_MS);
+    // What is drawn with no context exists nowhere but in its recipe.
+    if (outage) this.tokens = Infinity;
+    else if (this.transient) this.tokens = SCRATCH_TOKENS * Number(!this.writes.busyAt(frame));
+    else this.tokens = Math.min(TOKENS_MAX, this.tokens + earned + this.writes.gapMs * TOKENS_PER_MS);
   }
 
   /** Notes that all of it is replaced. */
