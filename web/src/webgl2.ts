@@ -11,13 +11,15 @@ export type { Draw2D, RawView, WebGL2Recipe };
 
 type Gl = WebGL2RenderingContext;
 
-export interface WebGL2Options<Given extends Resources<Gl>> extends RawOptions, WebGL2Recipe<Given> {
+export interface WebGL2Options<Given extends Resources<Gl>, Saved = unknown, Pose = unknown>
+  extends RawOptions<Saved, Pose>,
+    WebGL2Recipe<Given> {
   fallback?: { canvas2d?: Draw2D };
 }
 
 /** A WebGL 2 view that is made again from its table after a loss. */
-export function revive<Given extends Resources<Gl> = Factories<Gl>>(
-  options: WebGL2Options<Given> & Placement,
+export function revive<Given extends Resources<Gl> = Factories<Gl>, Saved = unknown, Pose = unknown>(
+  options: WebGL2Options<Given, Saved, Pose> & Placement,
 ): RawView {
   const backends: Backend[] = [new WebGL2Backend(options)];
   checkFallback(options.fallback, ['canvas2d']);

@@ -12,17 +12,24 @@ export type { Draw2D, Gpu, RawView, WebGL2Recipe, WebGPURecipe };
 
 type Gl = WebGL2RenderingContext;
 
-export interface WebGPUOptions<Given extends Resources<Gpu>, GivenGl extends Resources<Gl>>
-  extends RawOptions,
+export interface WebGPUOptions<
+  Given extends Resources<Gpu>,
+  GivenGl extends Resources<Gl>,
+  Saved = unknown,
+  Pose = unknown,
+> extends RawOptions<Saved, Pose>,
     WebGPURecipe<Given> {
   /** Tried in this order where WebGPU is not to be had. */
   fallback?: { webgl2?: WebGL2Recipe<GivenGl>; canvas2d?: Draw2D };
 }
 
 /** A WebGPU view that is made again from its table, on a new device, after a loss. */
-export function revive<Given extends Resources<Gpu> = Factories<Gpu>, GivenGl extends Resources<Gl> = Factories<Gl>>(
-  options: WebGPUOptions<Given, GivenGl> & Placement,
-): RawView {
+export function revive<
+  Given extends Resources<Gpu> = Factories<Gpu>,
+  GivenGl extends Resources<Gl> = Factories<Gl>,
+  Saved = unknown,
+  Pose = unknown,
+>(options: WebGPUOptions<Given, GivenGl, Saved, Pose> & Placement): RawView {
   const backends: Backend[] = [new WebGPUBackend(options)];
   checkFallback(options.fallback, ['webgl2', 'canvas2d']);
   if (options.fallback?.webgl2) backends.push(new WebGL2Backend(options.fallback.webgl2));

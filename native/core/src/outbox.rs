@@ -92,12 +92,21 @@ impl Outbox {
     }
 
     pub fn write(&mut self, kind: Kind, text: String) {
-        use Name::{Down, GaveUp, Leak, NoView, PageDied, Reject, StoreError, Stuck, Suppressed, Uncovered};
+        use Name::{Down, GaveUp, Leak, NoView, PageDied, Reject, StoreError, Stuck, Suppressed, Uncovered, Unsaved};
         let is_warning = matches!(
             kind,
             Kind::State(State::Failed)
                 | Kind::Other(
-                    Down | GaveUp | Leak | NoView | PageDied | Reject | StoreError | Stuck | Suppressed | Uncovered
+                    Down | GaveUp
+                        | Leak
+                        | NoView
+                        | PageDied
+                        | Reject
+                        | StoreError
+                        | Stuck
+                        | Suppressed
+                        | Uncovered
+                        | Unsaved
                 )
         );
         self.last_seq += 1;

@@ -69,6 +69,12 @@ pub struct SavedCheckpoint {
     pub checkpoint: Checkpoint,
 }
 
+impl SavedCheckpoint {
+    pub fn has_camera(&self) -> bool {
+        self.checkpoint.camera.is_some()
+    }
+}
+
 /// Names a component's file without putting the user's name on disk.
 pub fn file_key(resume_key: &str, task_ids: &[String]) -> String {
     let mut ids = task_ids.to_vec();

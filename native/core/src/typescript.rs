@@ -8,7 +8,7 @@ use strum::IntoEnumIterator;
 use ts_rs::{Config, TS};
 
 use crate::host::*;
-use crate::limits::{HEALTHY_MS, POSTER_MAX_BYTES, POSTER_PREFIX, REPORT_MAX_BYTES, STATE_MAX_BYTES};
+use crate::limits::{CAMERA_MAX_BYTES, HEALTHY_MS, POSTER_MAX_BYTES, POSTER_PREFIX, REPORT_MAX_BYTES, STATE_MAX_BYTES};
 use crate::state::*;
 use crate::wire::*;
 
@@ -71,6 +71,7 @@ fn the_pages_types_are_current() {
         Cause,
         Reason,
         Resources,
+        Content,
         Checkpoint,
         Hello,
         Report,
@@ -87,6 +88,7 @@ fn the_pages_types_are_current() {
         list("The causes that count as a death of the page.", "DEATH_CAUSES", Cause::is_death),
         number("What `hello` must name.", "PROTOCOL", PROTOCOL),
         number("A `hello` or a report, as UTF-8.", "REPORT_MAX_BYTES", REPORT_MAX_BYTES),
+        number("A checkpoint's `camera`, as UTF-8.", "CAMERA_MAX_BYTES", CAMERA_MAX_BYTES),
         number("A checkpoint's `state`, as UTF-8.", "STATE_MAX_BYTES", STATE_MAX_BYTES),
         number("A poster's whole data URL.", "POSTER_MAX_BYTES", POSTER_MAX_BYTES),
         number("The largest JPEG whose data URL fits POSTER_MAX_BYTES.", "POSTER_JPEG_MAX_BYTES", jpeg_max_bytes),

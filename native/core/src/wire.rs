@@ -79,6 +79,16 @@ pub struct Resources {
     pub bytes: u64,
 }
 
+/// How much a view shows. The view that resumes it keeps its poster until it has as much again.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Content {
+    pub objects: u32,
+    pub textures: u32,
+    pub vertices: u64,
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
@@ -107,6 +117,8 @@ pub struct Report {
     pub quality: Option<Quality>,
     pub resources: Option<Resources>,
     pub rebuilt: Option<bool>,
+    /// With READY, where a saved camera was put back: whether the frame was drawn with it.
+    pub camera_kept: Option<bool>,
     pub injected: Option<bool>,
     pub step: Option<Step>,
 }
@@ -127,6 +139,9 @@ pub struct CheckpointCall {
     pub state: Option<Box<RawValue>>,
     /// A `data:image/jpeg;base64,` URL. Without it the last poster is kept.
     pub poster: Option<String>,
+    pub content: Option<Content>,
+    /// Free text: why `camera` or `state` is not the newest. One of them that is left out is then kept.
+    pub unsaved: Option<String>,
 }
 
 /// The visual state of one view, as it is stored and handed back.
@@ -146,6 +161,8 @@ pub struct Checkpoint {
     pub state: Option<Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub poster: Option<Arc<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub content: Option<Content>,
 }
 
 impl Checkpoint {

@@ -34,6 +34,15 @@ export interface Resources {
 }
 
 /**
+ * How much a view shows. The view that resumes it keeps its poster until it has as much again.
+ */
+export interface Content {
+  objects: number;
+  textures: number;
+  vertices: number;
+}
+
+/**
  * The visual state of one view, as it is stored and handed back.
  */
 export interface Checkpoint {
@@ -42,6 +51,7 @@ export interface Checkpoint {
   timeMs?: number;
   state?: unknown;
   poster?: string;
+  content?: Content;
 }
 
 export interface Hello {
@@ -102,6 +112,10 @@ export interface Report {
   quality?: Quality;
   resources?: Resources;
   rebuilt?: boolean;
+  /**
+   * With READY, where a saved camera was put back: whether the frame was drawn with it.
+   */
+  cameraKept?: boolean;
   injected?: boolean;
   step?: Step;
 }
@@ -120,6 +134,11 @@ export interface CheckpointCall {
    * A `data:image/jpeg;base64,` URL. Without it the last poster is kept.
    */
   poster?: string;
+  content?: Content;
+  /**
+   * Free text: why `camera` or `state` is not the newest. One of them that is left out is then kept.
+   */
+  unsaved?: string;
 }
 
 export interface Welcome {
@@ -174,6 +193,8 @@ export const DEATH_CAUSES: readonly Cause[] = ["never-restored", "uncovered-cont
 export const PROTOCOL = 1;
 /** A `hello` or a report, as UTF-8. */
 export const REPORT_MAX_BYTES = 4096;
+/** A checkpoint's `camera`, as UTF-8. */
+export const CAMERA_MAX_BYTES = 4096;
 /** A checkpoint's `state`, as UTF-8. */
 export const STATE_MAX_BYTES = 16384;
 /** A poster's whole data URL. */

@@ -1,5 +1,6 @@
 import { type Account, budget, totalBytes } from './memory/budget.ts';
 import type { Retained } from './memory/retained.ts';
+import { bypassProxy } from './proxy/bypass.ts';
 import { createContextProxy } from './proxy/context-proxy.ts';
 import { createForwarder } from './proxy/forwarder.ts';
 import { LastFrame } from './readback/last-frame.ts';
@@ -69,6 +70,8 @@ export class Ledger {
   #listener: LedgerListener | null = null;
   #unadopted: AbortController | null = null;
   #uncovered: string | null = null;
+  /** `gl` passes every call straight on, and nothing can be restored any more. */
+  bypassed = false;
 
   /** Every part is made here, after those that it uses. */
   constructor(real: Gl) {
@@ -153,6 +156,11 @@ export class Ledger {
   /** The present run of calls has drawn to the canvas. */
   get drewCanvas(): boolean {
     return this.#frames.drewCanvas;
+  }
+
+  /** The draw calls of the last frame that drew to the canvas. */
+  get drawsInLastFrame(): number {
+    return this.#frames.shownDraws;
   }
 
   /** No read-back is due or in flight, but for what changes in every frame. */
@@ -253,6 +261,20 @@ export class Ledger {
     this.#scheduler.update();
     if (drewCanvas && !inOutage) this.#listener?.drawn?.();
     else if (drewCanvas && !suspended) this.#listener?.drawnInVain?.();
+  }
+
+  /** Frees everything for good, and leaves `gl` working as a plain context. */
+  bypass(): void {
+    if (this.bypassed) return;
+    const state = this.#state;
+    this.bypassed = true;
+    this.#unadopted?.abort();
+    this.#disown();
+    bypassProxy(this.gl, this.#context.gl, state.objects);
+    // The engine's handles keep their records alive.
+    for (const target of state.targetsOf(state.reachable())) target.tracking = null;
+    this.#reset();
+    budget().close(this.#account);
   }
 
   #disown(): void {

@@ -15,9 +15,11 @@ export interface Change {
   step?: Step;
   /** With READY: `build` ran again. */
   rebuilt?: boolean;
+  /** With READY, after a reload or a new build: whether the frame has the camera that was saved. */
+  cameraKept?: boolean;
   /** The ended epoch that a dropped callback belonged to. */
   callbackEpoch?: number;
 }
 
 /** What READY says about the recovery that it ends. */
-export type Outcome = Pick<Change, 'step' | 'rebuilt' | 'rolledBackMs' | 'detail'>;
+export type Outcome = Pick<Change, 'step' | 'rebuilt' | 'cameraKept' | 'rolledBackMs' | 'detail'>;

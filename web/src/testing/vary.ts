@@ -13,19 +13,18 @@ export function vary(view: InspectedView, seed: number): void {
   const pose = initialPoses.get(view) ?? (view.camera as CameraPose | undefined);
   if (pose?.position && pose.quaternion) {
     initialPoses.set(view, pose);
-    view.camera = turned(pose, (share * 2 - 1) * TURN_MAX_RADIANS);
+    view.camera = turned(pose, pose.quaternion, (share * 2 - 1) * TURN_MAX_RADIANS);
   }
   const others = view.selectable().filter((id) => id !== view.selected);
   if (others.length > 0) view.select(others[Math.floor(share * others.length)]);
 }
 
 /** The pose turned about the vertical through its pivot. */
-function turned(pose: CameraPose, angle: number): CameraPose {
+function turned(pose: CameraPose, [x, y, z, w]: number[], angle: number): CameraPose {
   const [pivotX, , pivotZ] = pose.target ?? [0, 0, 0];
   const [dx, height, dz] = [pose.position[0] - pivotX, pose.position[1], pose.position[2] - pivotZ];
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
   const [c, s] = [Math.cos(angle / 2), Math.sin(angle / 2)];
-  const [x, y, z, w] = pose.quaternion;
   return {
     ...pose,
     position: [pivotX + dx * cos + dz * sin, height, pivotZ - dx * sin + dz * cos],

@@ -1,5 +1,5 @@
 // The seam between a view and one kind of drawing code. An adapter has no states of its own.
-import type { Cause, Quality, Resources, Step } from '../generated/wire.ts';
+import type { Cause, Content, Quality, Resources, Step } from '../generated/wire.ts';
 import type { Epoch } from '../recovery/epoch.ts';
 
 export type NativeContext = WebGLRenderingContext | WebGL2RenderingContext | GPUDevice;
@@ -47,9 +47,11 @@ export interface FrameHooks {
 /** How an adapter reads and sets the camera and the selection. */
 export interface SceneHooks {
   saveCamera?(): unknown;
-  loadCamera?(camera: unknown): void;
+  loadCamera?(camera: unknown): unknown;
   select?(id: string | null): unknown;
   selectable?(): string[];
+  /** How much the scene shows. Present where the app fills the scene in its own time. */
+  content?: () => Content;
 }
 
 /** How an adapter gives memory back while its view is hidden. */

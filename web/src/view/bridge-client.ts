@@ -1,5 +1,6 @@
 import {
   type Answer,
+  CAMERA_MAX_BYTES,
   type Checkpoint,
   type CheckpointCall,
   type Hello,
@@ -14,6 +15,9 @@ import { callingWindow, inSubframe } from './subframe.ts';
 
 /** Keeps a report under its 4 KiB, whatever an error says. */
 const DETAIL_MAX_CHARS = 200;
+const MAX_BYTES = { camera: CAMERA_MAX_BYTES, state: STATE_MAX_BYTES };
+
+type Part = keyof typeof MAX_BYTES;
 
 interface Calls {
   hello: [Hello, HelloAnswer];
@@ -33,6 +37,8 @@ export class BridgeClient {
   readonly #warned = new Set<string>();
   #address: Pick<Welcome, 'taskId' | 'pageEpoch'> | undefined;
   #refused = false;
+  /** What the authority last took. */
+  #saved: Pick<Checkpoint, Part> | undefined;
   /** Not zero when `hello` got through only after the view had begun to count. */
   #epochOffset = 0;
   taskId: string | null;
@@ -62,6 +68,7 @@ export class BridgeClient {
     }
     if (!answer?.accepted || ![answer.pageEpoch, answer.contextEpoch].every(Number.isSafeInteger)) return undefined;
     this.taskId ??= answer.taskId;
+    this.#saved = { camera: answer.checkpoint?.camera, state: answer.checkpoint?.state };
     this.#address = { taskId: this.taskId, pageEpoch: answer.pageEpoch };
     return answer;
   }
@@ -75,8 +82,8 @@ export class BridgeClient {
       ...this.#address,
       contextEpoch: epoch + this.#epochOffset,
       callbackEpoch: callbackEpoch === undefined ? undefined : Math.max(0, callbackEpoch + this.#epochOffset),
-      detail: detail?.slice(0, DETAIL_MAX_CHARS),
-      uncovered: fields.uncovered?.slice(0, DETAIL_MAX_CHARS),
+      detail: cut(detail),
+      uncovered: cut(fields.uncovered),
     };
     const answer = call('report', report);
     // An id or a message that the authority will not take must not keep it from hearing of the state.
@@ -86,21 +93,36 @@ export class BridgeClient {
     }
   }
 
-  checkpoint(visual: Partial<Checkpoint>): void {
+  checkpoint(visual: Partial<CheckpointCall>): void {
     if (!this.#address) return;
-    const checkpoint = { ...visual, ...this.#address };
-    if (new TextEncoder().encode(JSON.stringify({ ...visual, poster: undefined })).length > STATE_MAX_BYTES) {
-      this.#warn('state.save() gave more than 16 KiB, so the checkpoint holds only camera and selection');
-      checkpoint.state = undefined;
+    const checkpoint = { ...visual, ...this.#address, unsaved: cut(visual.unsaved) };
+    const keepLast = (part: Part, why: string): void => {
+      this.#warn(`${part}.save() gave too much, so the checkpoint keeps the last ${part} that fitted`);
+      checkpoint[part] = this.#saved?.[part];
+      checkpoint.unsaved = why;
+    };
+    for (const [part, max] of Object.entries(MAX_BYTES) as [Part, number][]) {
+      const bytes = new TextEncoder().encode(JSON.stringify(visual[part])).length;
+      if (bytes > max) keepLast(part, `${part} has ${bytes} bytes, and the limit is ${max}`);
     }
-    const answer = call('checkpoint', checkpoint);
+    let answer = call('checkpoint', checkpoint);
+    if (answer?.accepted === false && answer.reason === 'too-deep') {
+      keepLast('state', `state is ${answer.detail}`);
+      answer = call('checkpoint', checkpoint);
+    }
     if (answer?.accepted === false) this.#warn(`a checkpoint was refused: ${answer.detail ?? answer.reason}`);
+    else this.#saved = { camera: checkpoint.camera, state: checkpoint.state };
   }
 
   #warn(text: string): void {
     if (!this.#warned.has(text)) console.warn(`SceneRevive: ${text}`);
     this.#warned.add(text);
   }
+}
+
+/** The authority refuses half of a surrogate pair, which a cut may leave. */
+function cut(text: string | undefined): string | undefined {
+  return text?.slice(0, DETAIL_MAX_CHARS).replace(/\p{Cs}/gu, '');
 }
 
 function call<Method extends keyof Calls>(method: Method, message: Calls[Method][0]): Calls[Method][1] | undefined {

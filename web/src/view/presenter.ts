@@ -74,6 +74,10 @@ export class Presenter {
     return this.#canvases.posterShown;
   }
 
+  get lastFrameIsStale(): boolean {
+    return this.#lastFrameIsStale;
+  }
+
   get settled(): boolean {
     return this.#snapshots.settled && this.#adapter.settled !== false;
   }
@@ -110,6 +114,7 @@ export class Presenter {
     if (adapter.draw) {
       adapter.draw(this.loop.timeMs);
       this.frames++;
+      this.#lastFrameIsStale = false;
     }
     // An empty canvas must not take the place of the poster.
     if (adapter.draw ? this.wasEverLive && adapter.skippedFrame && !this.#repeatFrame() : !this.#hasAppFrame()) {
@@ -117,9 +122,7 @@ export class Presenter {
         this.#onFrame = done;
         if (adapter.draw) this.followVisibility();
         adapter.invalidate?.();
-        // Many pages that draw on demand also do so when the window's size changes.
-        const prompt = (): boolean => window.dispatchEvent(new Event('resize'));
-        return adapter.repeatFrame && this.wasEverLive ? pageVisibility().delay(4 * FRAME_LIMIT_MS)(prompt) : () => {};
+        return adapter.repeatFrame && (this.frames > 0 || this.#lastFrameIsStale) ? this.#prompt(done) : () => {};
       });
     }
     epoch.signal.throwIfAborted();
@@ -189,6 +192,19 @@ export class Presenter {
     this.#disposed = true;
     this.stop();
     this.#snapshots.dispose();
+  }
+
+  /** For a page that has not drawn when it should have. Returns the undo. */
+  #prompt(done: () => void): () => void {
+    const later = pageVisibility().delay(4 * FRAME_LIMIT_MS);
+    let cancel = later(() => {
+      cancel();
+      // A frame that lacks the checkpoint is better than a poster for good, and READY says that the camera is lost.
+      cancel = later(() => this.#lastFrameIsStale && this.#adapter.repeatFrame?.() && done());
+      // Many pages that draw on demand also do so when the window's size changes.
+      window.dispatchEvent(new Event('resize'));
+    });
+    return () => cancel();
   }
 
   #hasAppFrame(): boolean {

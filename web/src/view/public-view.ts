@@ -1,14 +1,14 @@
+import type { Controller } from './plain-controller.ts';
 import type { Cause, Quality, State, View } from './types.ts';
-import type { ViewController } from './view-controller.ts';
 import type { Listeners } from './view-events.ts';
 
 /** The object that the app holds: the documented members and no others. An entry extends it with its own. */
 export class PublicView implements View {
   /** Vue wraps plain objects in proxies, which private fields do not survive. It leaves tagged ones alone. */
   readonly [Symbol.toStringTag] = 'SceneReviveView';
-  readonly #controller: ViewController;
+  readonly #controller: Controller;
 
-  constructor(controller: ViewController) {
+  constructor(controller: Controller) {
     this.#controller = controller;
   }
 

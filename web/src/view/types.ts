@@ -4,19 +4,23 @@ import type { Change } from '../recovery/change.ts';
 
 export type { Cause, Change, Quality, State };
 
-/** The app's own visual state: JSON of at most 16 KiB, and never an action such as a purchase. */
+/** Something of the app's that outlives its scene: JSON, and never an action such as a purchase. */
 export interface AppState<Saved = unknown> {
   save(): Saved;
-  load(saved: Saved): void | Promise<void>;
+  /** May be async. */
+  load(saved: Saved): unknown;
 }
 
 /** The options of every kind of view. */
-export interface ViewOptions {
+export interface ViewOptions<Saved = unknown> {
+  /** False gives the view as it would be without SceneRevive. */
+  enabled?: boolean;
   /** One of the app's task ids. By default, the first that no other view in the page has. */
   taskId?: string;
   /** Names the scene. A checkpoint of another scene is not replayed. */
   sceneKey?: string;
-  state?: AppState;
+  /** The app's own visual state, of at most 16 KiB. */
+  state?: AppState<Saved>;
   /** Runs after an outage, before the first frame. The poster then fades out, which hides the jump. */
   resetPhysics?(): void;
   /** Shown when there is neither a picture nor a poster. */

@@ -18,7 +18,7 @@ import { ViewDriver } from './view-driver.ts';
 import { ViewEvents } from './view-events.ts';
 import { VisualState } from './visual-state.ts';
 
-interface ViewSetup<Kind extends Adapter> extends ViewOptions {
+export interface ViewSetup<Kind extends Adapter> extends ViewOptions {
   canvases: CanvasStack;
   /** The element whose place on the screen is the view's. */
   element: HTMLElement;
@@ -242,7 +242,7 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       fadePoster: resetPhysics !== undefined,
       fingerprint: () => JSON.stringify(this.#visual.capture()),
       storesPosters: () => this.#bridge.connected,
-      sendCheckpoint: (timeMs, poster) => this.#bridge.checkpoint({ ...this.#visual.capture(), timeMs, poster }),
+      sendCheckpoint: (timeMs, poster) => this.#bridge.checkpoint({ ...this.#visual.checkpoint(), timeMs, poster }),
       onError: (error) => this.#recovery.reportError(error),
     });
   }

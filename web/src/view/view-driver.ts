@@ -10,7 +10,7 @@ import type { VisualState } from './visual-state.ts';
 interface DriverOptions {
   adapter: ContextHooks;
   visual: VisualState;
-  presenter: Pick<Presenter, 'drawFirstFrame' | 'expectNewFrame' | 'stop' | 'wasEverLive'>;
+  presenter: Pick<Presenter, 'drawFirstFrame' | 'expectNewFrame' | 'lastFrameIsStale' | 'stop' | 'wasEverLive'>;
   resetPhysics(): void;
   canReduceQuality(): boolean;
   /** A restart has begun, at this quality if it names one. */
@@ -45,16 +45,17 @@ export class ViewDriver implements Driver {
   async replay(epoch: Epoch): Promise<void> {
     const { visual, presenter, resetPhysics } = this.#options;
     // A checkpoint changes the scene, so no frame from before it will do.
-    if (visual.hasReplay && !presenter.wasEverLive) presenter.expectNewFrame();
-    await visual.replay(epoch);
+    const changesScene = visual.hasReplay && !presenter.wasEverLive;
+    await visual.replay(epoch, () => changesScene && presenter.expectNewFrame());
     epoch.signal.throwIfAborted();
     this.replayed = true;
     if (presenter.wasEverLive && !this.trimmed) resetPhysics();
   }
 
   async present(epoch: Epoch): Promise<Outcome> {
-    const { adapter, presenter } = this.#options;
+    const { adapter, presenter, visual } = this.#options;
     await presenter.drawFirstFrame(epoch);
+    Object.assign(this.#outcome, visual.verifyFrame(presenter.lastFrameIsStale));
     // Without a step there was no restore, and the figure is an earlier view's.
     const rolledBackMs = this.#outcome.step && adapter.rolledBackMs;
     return rolledBackMs ? { ...this.#outcome, rolledBackMs: Math.ceil(rolledBackMs) } : this.#outcome;

@@ -1,5 +1,8 @@
 // Compiled, never run. Each expected error is itself an error if it does not come.
-import { revive as reviveThree } from 'scenerevive/three';
+import type { RootState } from '@react-three/fiber';
+import type CameraControls from 'camera-controls';
+import { attach } from 'scenerevive/guard';
+import { attach as attachThree, revive as reviveThree } from 'scenerevive/three';
 import { revive, table } from 'scenerevive/webgl2';
 import { table as gpuTable, revive as reviveGpu } from 'scenerevive/webgpu';
 import { PerspectiveCamera, Scene, WebGPURenderer } from 'three/webgpu';
@@ -40,3 +43,21 @@ const view = reviveThree({
   }),
 });
 view.renderer.isWebGPURenderer satisfies true;
+
+// `load` gets what `save` returns, and the controls of camera-controls and React Three Fiber are accepted.
+declare const controls: CameraControls;
+declare const fiber: RootState;
+const state = { save: () => ({ fabric: 'velvet' }), load: ({ fabric }: { fabric: string }) => fabric };
+const build = () => ({ scene: new Scene(), camera: new PerspectiveCamera(), controls });
+reviveThree({
+  container,
+  build,
+  state: { save: state.save, load: ({ fabric }) => fabric.length },
+  camera: { save: () => controls.toJSON(), load: (json) => controls.fromJSON(json) },
+});
+// @ts-expect-error a number is saved
+reviveThree({ container, build, state: { save: () => 1, load: (saved) => saved.length } });
+attachThree(fiber.gl, { scene: fiber.scene, camera: fiber.camera, controls: fiber.controls, state });
+attachThree(fiber.gl, { scene: fiber.scene, camera: { save: () => 1, load: (zoom) => controls.zoomTo(zoom) } });
+attach(fiber.gl.domElement, { camera: { save: () => [1], load: ([zoom]) => controls.zoomTo(zoom) } });
+revive({ container, draw() {}, state: { save: () => 1, load: (saved) => saved.toFixed() } });

@@ -1,5 +1,6 @@
 //! The three methods of `RecoveryBridge`. Each finds every reason to refuse before it changes anything.
 
+use std::mem::replace;
 use std::sync::Arc;
 
 use url::Origin;
@@ -37,7 +38,7 @@ impl Component {
         let answer = self.check_origin(frame_url).and_then(|origin| match method {
             Method::Hello => self.hello(out, origin, message::read_hello(message?)?, &mut info),
             Method::Report => self.report(out, origin, message::read_report(message?)?, &mut info),
-            Method::Checkpoint => self.checkpoint(&origin, message::read_checkpoint(message?)?, &mut info),
+            Method::Checkpoint => self.checkpoint(out, &origin, message::read_checkpoint(message?)?, &mut info),
         });
         match answer {
             Ok(answer) => {
@@ -121,17 +122,31 @@ impl Component {
         let resumed = document.resumed && mismatch.is_none() && !view.has_been_ready;
         if resumed && is_first {
             // Neither a watched page nor one in the short form can be given its camera.
-            let has_camera = task.saved.as_ref().is_some_and(|saved| saved.checkpoint.camera.is_some());
-            let fields = Fields {
-                epoch: Some(epoch),
-                quality: Some(quality),
-                camera: Some(if has_camera && said_hello { "kept" } else { "lost" }.into()),
-                detail: (self.watch && !has_camera).then(|| "a watched page starts from its own camera".into()),
-                ..page
-            };
-            self.logger.log_for(out, &task.id, Name::Resume, fields);
+            view.awaits_camera = said_hello && task.saved.as_ref().is_some_and(|saved| saved.has_camera());
+            if !view.awaits_camera {
+                self.log_resume(out, index, epoch, Some(false));
+            }
         }
         resumed
+    }
+
+    /// `camera_kept` is the page's word on its frame. The runtime of release 0.1.0 gives none.
+    pub(super) fn log_resume(&mut self, out: &mut Outbox, index: usize, epoch: u32, camera_kept: Option<bool>) {
+        let task = &self.tasks[index];
+        let has_camera = task.saved.as_ref().is_some_and(|saved| saved.has_camera());
+        let camera = match camera_kept {
+            Some(true) if has_camera => "kept",
+            None if has_camera => "unchecked",
+            _ => "lost",
+        };
+        let fields = Fields {
+            epoch: Some(epoch),
+            quality: Some(self.quality_ceiling()),
+            camera: Some(camera.into()),
+            detail: (self.watch && !has_camera).then(|| "a watched page starts from its own camera".into()),
+            ..self.page_fields()
+        };
+        self.logger.log_for(out, &task.id, Name::Resume, fields);
     }
 
     fn report(
@@ -172,12 +187,19 @@ impl Component {
         Ok(self.accept(place.epoch))
     }
 
-    fn checkpoint(&mut self, origin: &Origin, call: CheckpointCall, info: &mut CallInfo) -> Result<String, CallError> {
+    fn checkpoint(
+        &mut self,
+        out: &mut Outbox,
+        origin: &Origin,
+        call: CheckpointCall,
+        info: &mut CallInfo,
+    ) -> Result<String, CallError> {
         let index = self.find_task(&call.task_id)?;
         *info = CallInfo { task: Some(index), page_epoch: Some(call.page_epoch), place: None };
         self.check_page(index, origin, Some(call.page_epoch))?;
+        let page = self.page_fields();
         let task = &mut self.tasks[index];
-        let view = task.view.as_ref().ok_or(Reason::NoHello)?;
+        let view = task.view.as_mut().ok_or(Reason::NoHello)?;
         // Until then the page shows its defaults, which must not replace what the user had.
         if !view.has_been_ready {
             return Err(Reason::NotReady.into());
@@ -188,9 +210,19 @@ impl Component {
             time_ms: call.time_ms,
             state: call.state,
             poster: call.poster.map(Arc::from),
+            content: call.content,
         };
         message::check_checkpoint(&checkpoint)?;
-        checkpoint.poster = checkpoint.poster.or_else(|| task.saved.as_ref()?.checkpoint.poster.clone());
+        let last = task.saved.as_ref().map(|saved| &saved.checkpoint);
+        checkpoint.poster = checkpoint.poster.or_else(|| last?.poster.clone());
+        let had_unsaved = replace(&mut view.has_unsaved, call.unsaved.is_some());
+        if view.has_unsaved {
+            checkpoint.camera = checkpoint.camera.or_else(|| last?.camera.clone());
+            checkpoint.state = checkpoint.state.or_else(|| last?.state.clone());
+            if !had_unsaved {
+                self.logger.log_for(out, &task.id, Name::Unsaved, Fields { detail: call.unsaved, ..page });
+            }
+        }
         let (origin, scene_key, epoch) = (origin.ascii_serialization(), view.scene_key.clone(), view.place.epoch);
         task.saved = Some(Arc::new(SavedCheckpoint { origin, scene_key, checkpoint }));
         self.is_unsaved = true;

@@ -1,5 +1,6 @@
 //! What an accepted report does to its view, the log and the incident.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use super::Component;
@@ -13,9 +14,12 @@ use crate::wire::Report;
 
 impl Component {
     pub(super) fn apply_report(&mut self, out: &mut Outbox, index: usize, report: Report) {
-        let Some(view) = &self.tasks[index].view else { return };
+        let Some(view) = &mut self.tasks[index].view else { return };
         let place = Place { epoch: report.context_epoch, state: report.state };
         let moves = !view.has_reported || place > view.place;
+        if report.state == State::Ready && take(&mut view.awaits_camera) {
+            self.log_resume(out, index, place.epoch, report.camera_kept);
+        }
         self.shown_index = index;
         self.count_drops(out, index, &report);
         if moves {

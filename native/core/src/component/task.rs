@@ -50,6 +50,10 @@ pub struct View {
     pub resources: Option<Resources>,
     /// What the log has last said to be uncovered.
     pub uncovered: Option<String>,
+    /// It was handed a camera, and RESUME waits for READY to say what became of that.
+    pub awaits_camera: bool,
+    /// The last checkpoint could not hold the newest camera or state.
+    pub has_unsaved: bool,
 }
 
 impl Task {
@@ -101,6 +105,8 @@ impl View {
             leak_delta: None,
             resources: None,
             uncovered: None,
+            awaits_camera: false,
+            has_unsaved: false,
         }
     }
 

@@ -41,6 +41,7 @@ pub enum Name {
     Healthy,
     Resume,
     CheckpointDropped,
+    Unsaved,
     StoreError,
     Note,
 }
@@ -195,7 +196,7 @@ fields! {
     /// DROP_STALE: drops, where not 1. SUPPRESSED: lines of the trail that are missing.
     "count" count: u32,
     "rejected" rejected: u32,
-    /// `kept` or `lost`.
+    /// `kept`, `lost` or `unchecked`.
     "camera" camera: Text,
     "version" version: Text,
     "name" name: Text,

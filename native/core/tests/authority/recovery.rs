@@ -19,18 +19,45 @@ fn a_dead_page_is_covered_reloaded_and_resumed() {
     app.report(18, "REPLAYING");
     assert_eq!((app.view().cover, app.view().cause), (Cover::Recovering, Some(Cause::RenderExited)));
     assert!(app.effects(Poster).is_empty());
-    app.report(18, "READY");
+    app.report_with(18, "READY", json!({ "cameraKept": true }));
     assert_eq!((app.view().cover, app.effects(Poster)), (Cover::None, vec![String::new()]));
     assert_eq!(
-        app.lines()[..5],
+        app.lines()[..6],
         [
             "PAGE_DIED page=1 web=1 cause=render-exited",
             "DOWN web=1 cause=render-exited strikes=1 detail=crashed",
             "RELOAD web=1 cause=render-exited quality=full",
             "PAGE_OPEN page=2 web=1",
+            "REPLAYING page=2 epoch=18",
             "RESUME page=2 epoch=18 quality=full camera=kept",
         ]
     );
+}
+
+#[test]
+fn a_camera_is_kept_only_on_the_word_of_the_page_that_drew_it() {
+    for (said, logged) in [(json!(false), "lost"), (json!(null), "unchecked")] {
+        let mut app = App::ready(json!({}));
+        app.kill();
+        app.hello();
+        app.report_with(18, "READY", json!({ "cameraKept": said }));
+        app.report_with(19, "READY", json!({ "cameraKept": true }));
+        assert_eq!(app.logged("RESUME"), [format!("RESUME page=2 epoch=18 quality=full camera={logged}")]);
+    }
+}
+
+#[test]
+fn a_state_that_cannot_be_saved_is_logged_once_and_the_last_good_one_resumes() {
+    let mut app = App::ready(json!({}));
+    let content = json!({ "objects": 3, "textures": 1, "vertices": 72 });
+    app.checkpoint(json!({ "state": "good" }));
+    for why in ["state is large", "state is larger"] {
+        app.checkpoint(json!({ "camera": [4], "content": content, "unsaved": why }));
+    }
+    assert_eq!(app.logged("UNSAVED"), ["UNSAVED page=1 detail=\"state is large\""]);
+    app.kill();
+    let resumed = &app.hello()["checkpoint"];
+    assert_eq!((&resumed["state"], &resumed["camera"], &resumed["content"]), (&json!("good"), &json!([4]), &content));
 }
 
 #[test]

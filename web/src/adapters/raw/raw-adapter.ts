@@ -127,8 +127,8 @@ export class RawAdapter implements Adapter {
     return json && JSON.parse(json);
   }
 
-  loadCamera(saved: unknown): void {
-    this.#options.camera?.load(saved);
+  loadCamera(saved: unknown): unknown {
+    return this.#options.camera?.load(saved);
   }
 
   select(id: string | null): unknown {

@@ -1,7 +1,7 @@
 import { CanvasStack } from '../../dom/canvas-stack.ts';
-import { page } from '../../view/page.ts';
+import { createController } from '../../view/controller.ts';
+import type { Controller } from '../../view/plain-controller.ts';
 import { PublicView } from '../../view/public-view.ts';
-import { ViewController } from '../../view/view-controller.ts';
 import type { Backend } from './backend.ts';
 import { RawAdapter } from './raw-adapter.ts';
 import type { Placement, RawOptions, RawView } from './types.ts';
@@ -9,7 +9,7 @@ import type { Placement, RawOptions, RawView } from './types.ts';
 class TableView extends PublicView implements RawView {
   readonly #adapter: RawAdapter;
 
-  constructor(controller: ViewController<RawAdapter>) {
+  constructor(controller: Controller<RawAdapter>) {
     super(controller);
     this.#adapter = controller.adapter;
   }
@@ -29,8 +29,7 @@ export function startView(kind: string, options: RawOptions & Placement, backend
     throw new TypeError('SceneRevive: give either a `container` or a `canvas` element');
   }
   const { canvases, box } = canvas ? { canvases: new CanvasStack(canvas) } : CanvasStack.within(container);
-  page().watcher?.stop();
-  const controller = new ViewController({
+  const controller = createController({
     ...options,
     canvases,
     element: box ?? canvases.original,

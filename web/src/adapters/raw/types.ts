@@ -1,13 +1,13 @@
-import type { Frameloop, View, ViewOptions } from '../../view/types.ts';
+import type { AppState, Frameloop, View, ViewOptions } from '../../view/types.ts';
 
 /** Either a box that the view fills with a canvas of its own, or the app's canvas, whose size stays the app's job. */
 export type Placement = { container: HTMLElement; canvas?: never } | { canvas: HTMLCanvasElement; container?: never };
 
-export interface RawOptions extends ViewOptions {
+export interface RawOptions<Saved = unknown, Pose = unknown> extends ViewOptions<Saved> {
   frameloop?: Frameloop;
   maxPixelRatio?: number;
   /** The app's camera as JSON, for the checkpoint. It is loaded when a dead page is loaded again. */
-  camera?: { save(): unknown; load(saved: unknown): void };
+  camera?: AppState<Pose>;
   /** Shows a selection. It runs again at each recovery, so it must not act on it. */
   select?(id: string | null): unknown;
   /** The ids that the drill may select. */

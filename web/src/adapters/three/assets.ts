@@ -1,12 +1,13 @@
-import type { Texture } from 'three';
+import type { LoadingManager, Texture } from 'three';
 import type { GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { loadedArrays, loadedFiles, type Remote, setBitmapOrigin } from '../../ledger/index.ts';
-import { download, type File, type Place, Rereader } from './downloads.ts';
+import { download, type File, type OnProgress, type Place, Rereader } from './downloads.ts';
 
 /** Loads files so that a page with no disk can drop what the ledger keeps of them, and read them again. */
 export interface Assets {
-  gltf(loader: GLTFLoader, url: string): Promise<GLTF>;
-  bytes(url: string): Promise<ArrayBuffer>;
+  /** As `loader.loadAsync`: the loader's manager hears of the load, and `onProgress` of its bytes. */
+  gltf(loader: GLTFLoader, url: string, onProgress?: OnProgress): Promise<GLTF>;
+  bytes(url: string, onProgress?: OnProgress): Promise<ArrayBuffer>;
   /** The size of all that was loaded this way. */
   readonly loadedBytes: number;
 }
@@ -71,8 +72,8 @@ function forgetOnAbort(size: number, remote: Remote, signal: AbortSignal): void 
 export function createAssets(signal: AbortSignal): Assets {
   let loadedBytes = 0;
 
-  async function load(url: string, init: RequestInit = {}): Promise<File> {
-    const file = await download(url, { ...init, signal });
+  async function load(url: string, init: RequestInit, onProgress?: OnProgress): Promise<File> {
+    const file = await download(url, { ...init, signal }, onProgress);
     loadedBytes += file.bytes.byteLength;
     return file;
   }
@@ -81,24 +82,46 @@ export function createAssets(signal: AbortSignal): Assets {
     get loadedBytes(): number {
       return loadedBytes;
     },
-    async bytes(url): Promise<ArrayBuffer> {
-      const file = await load(url);
+    async bytes(url, onProgress): Promise<ArrayBuffer> {
+      const file = await load(url, {}, onProgress);
       markFile(url, file, signal);
       return file.bytes;
     },
-    async gltf(loader, path): Promise<GLTF> {
-      const url = loader.manager.resolveURL(loader.path + path);
+    async gltf(loader, path, onProgress): Promise<GLTF> {
+      const { manager } = loader;
+      const url = manager.resolveURL(loader.path + path);
       const init: RequestInit = {
         headers: loader.requestHeader,
         credentials: loader.withCredentials ? 'include' : 'same-origin',
       };
-      const file = await load(url, init);
-      const folder = loader.resourcePath || (loader.path + path).replace(/[?#].*/, '').replace(/[^/]*$/, '');
-      const gltf = await loader.parseAsync(file.bytes, folder);
-      loadedBytes += sizeOfExternalFiles(gltf);
-      const resolve = (uri: string): string => loader.manager.resolveURL(/^(\w+:|\/)/.test(uri) ? uri : folder + uri);
-      await markContents(gltf, { url, ...file }, resolve, new Rereader(init));
-      return gltf;
+      const folder = loader.resourcePath || (loader.path + path).replace(/[?#].*/, '').replace(/[^/]*$/, '') || './';
+      // As in GLTFLoader, the model and its download are an item each, so a bar moves before the parsing.
+      return asItem(manager, path, signal, async () => {
+        const file = await asItem(manager, url, signal, () => load(url, init, onProgress));
+        const gltf = await loader.parseAsync(file.bytes, folder);
+        loadedBytes += sizeOfExternalFiles(gltf);
+        const resolve = (uri: string): string => manager.resolveURL(/^(\w+:|\/)/.test(uri) ? uri : folder + uri);
+        await markContents(gltf, { url, ...file }, resolve, new Rereader(init));
+        return gltf;
+      });
     },
   };
+}
+
+/** A load that ends with its build is no error to show: the next build starts it again. */
+async function asItem<T>(
+  manager: LoadingManager,
+  url: string,
+  signal: AbortSignal,
+  work: () => Promise<T>,
+): Promise<T> {
+  manager.itemStart(url);
+  try {
+    return await work();
+  } catch (error) {
+    if (!signal.aborted) manager.itemError(url);
+    throw error;
+  } finally {
+    manager.itemEnd(url);
+  }
 }

@@ -4,6 +4,7 @@ import type { Epoch } from '../../recovery/epoch.ts';
 import { asRecoveryError, causeOf } from '../../recovery/recovery-error.ts';
 import type { AdapterHost } from '../../view/adapter.ts';
 import { type Assets, createAssets } from './assets.ts';
+import { controlsOf, moveEvents } from './camera.ts';
 import type { NodeRenderer } from './node-renderer.ts';
 import { free } from './scene-resources.ts';
 import { checkParts } from './scene-view.ts';
@@ -52,7 +53,7 @@ export class Build {
       this.result = result;
       // The epoch may have ended in the moment since the fence let the result through.
       if (this.#discarded.signal.aborted) return this.#freeResult();
-      result.controls?.addEventListener?.('change', this.#invalidate);
+      for (const type of moveEvents(result)) controlsOf(result)?.addEventListener?.(type, this.#invalidate);
       this.#fitScene();
     } catch (error) {
       throw asRecoveryError(error, causeOf(error) ?? 'build-error');
@@ -88,11 +89,11 @@ export class Build {
     if (this.#lastTimeMs === undefined) nodes.updateFrame?.(0);
     if (!again || this.#lastTimeMs === undefined) {
       // The clock of a view at rest runs on, but auto-rotation must not jump when frames resume.
-      result.controls?.update?.(Math.min(timeMs - (this.#lastTimeMs ?? timeMs), 100) / 1000);
+      controlsOf(result)?.update?.(Math.min(timeMs - (this.#lastTimeMs ?? timeMs), 100) / 1000);
       result.mixer?.update((timeMs - this.#mixerTimeMs) / 1000);
       this.#mixerTimeMs = this.#lastTimeMs = timeMs;
     }
-    if (result.controls?.autoRotate) this.#host.invalidate();
+    if (controlsOf(result)?.autoRotate) this.#host.invalidate();
     if (result.render) result.render(renderer, timeMs);
     else renderer.render(result.scene, result.camera);
   }
@@ -106,8 +107,9 @@ export class Build {
   #freeResult(): void {
     const { result } = this;
     this.result = undefined;
-    result?.controls?.removeEventListener?.('change', this.#invalidate);
-    if (result) free(result);
+    if (!result) return;
+    for (const type of moveEvents(result)) controlsOf(result)?.removeEventListener?.(type, this.#invalidate);
+    free(result);
   }
 
   #fitScene(): void {
@@ -131,8 +133,8 @@ export class Build {
         if (signal.aborted) epoch.drop();
       });
     return {
-      gltf: (loader, url) => fence(assets.gltf(loader, url)),
-      bytes: (url) => fence(assets.bytes(url)),
+      gltf: (...args) => fence(assets.gltf(...args)),
+      bytes: (...args) => fence(assets.bytes(...args)),
       get loadedBytes(): number {
         return assets.loadedBytes;
       },

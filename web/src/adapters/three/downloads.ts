@@ -42,8 +42,29 @@ async function request<T>(
   }
 }
 
-export function download(url: string, init: RequestInit): Promise<File> {
-  return request(url, init, async (response, identity) => ({ bytes: await response.arrayBuffer(), ...identity }));
+export type OnProgress = (event: ProgressEvent) => void;
+
+export function download(url: string, init: RequestInit, onProgress?: OnProgress): Promise<File> {
+  return request(url, init, async (response, identity) => {
+    const bytes = await (onProgress ? withProgress(response, onProgress) : response).arrayBuffer();
+    return { bytes, ...identity };
+  });
+}
+
+/** The events are those of three.js's FileLoader, down to its header for the size of a compressed file. */
+function withProgress({ body, headers }: Response, onProgress: OnProgress): Response {
+  const total = Number(headers.get('X-File-Size') ?? headers.get('Content-Length')) || 0;
+  let loaded = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller): void {
+      loaded += chunk.length;
+      controller.enqueue(chunk);
+      const event = new ProgressEvent('progress', { lengthComputable: total > 0, loaded, total });
+      // By itself, so that an error in it is not taken for one of the network.
+      queueMicrotask(() => onProgress(event));
+    },
+  });
+  return new Response(body?.pipeThrough(counter));
 }
 
 /** A range that someone waits for. */

@@ -4,21 +4,23 @@ import type { CanvasStack } from '../../dom/canvas-stack.ts';
 import { measure, onResize } from '../../dom/size.ts';
 import type { Cause, Resources } from '../../generated/wire.ts';
 import type { DeviceMonitor } from '../../gpu/device-monitor.ts';
+import { guardRegistry } from '../../gpu/guard-registry.ts';
 import { closeContext, contextOptions, openContext } from '../../gpu/webgl.ts';
 import { WebGLContextManager } from '../../gpu/webgl-context-manager.ts';
 import { Ledger } from '../../ledger/index.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
 import { asRecoveryError, RecoveryError } from '../../recovery/recovery-error.ts';
-import type { AdapterHost, TrimHooks } from '../../view/adapter.ts';
+import type { Adapter, AdapterHost, TrimHooks } from '../../view/adapter.ts';
+import { isEnabled } from '../../view/enabled.ts';
 import { LedgerContext } from '../ledger-context.ts';
 import { Build } from './build.ts';
 import { isNodeRenderer, setUpNodeRenderer } from './node-renderer.ts';
 import { countResources, countTargets } from './scene-resources.ts';
-import type { SceneAdapter } from './scene-view.ts';
+import type { SceneSource } from './scene-view.ts';
 import type { Built, ReviveOptions } from './types.ts';
 
 /** Makes the renderer, runs `build` and draws its scene. */
-export class ReviveAdapter implements SceneAdapter {
+export class ReviveAdapter implements Adapter, SceneSource {
   readonly kind = 'revive';
   readonly #host: AdapterHost;
   readonly #options: ReviveOptions;
@@ -182,11 +184,18 @@ export class ReviveAdapter implements SceneAdapter {
         return null;
       }
     };
-    Object.defineProperty(canvas, 'getContext', { configurable: true, writable: true, value: getContext });
+    const enabled = isEnabled(this.#options);
+    if (enabled) {
+      Object.defineProperty(canvas, 'getContext', { configurable: true, writable: true, value: getContext });
+    } else {
+      guardRegistry().excluded.add(canvas);
+      // three.js then recovers as well as it can by itself.
+      canvas.addEventListener('webglcontextrestored', () => this.#host.invalidate());
+    }
     try {
       const { createRenderer = defaultRenderer } = this.#options;
       const renderer = await createRenderer({ canvas, quality: this.#host.quality });
-      if (renderer?.domElement !== canvas || !(this.#gpu || isNodeRenderer(renderer))) {
+      if (renderer?.domElement !== canvas || (enabled && !this.#gpu && !isNodeRenderer(renderer))) {
         throw new Error(
           '`createRenderer` must return a WebGLRenderer or WebGPURenderer on the canvas that it is given',
         );

@@ -2,26 +2,31 @@ import type { WebGLRenderer } from 'three';
 import { CanvasStack } from '../../dom/canvas-stack.ts';
 import type { Quality } from '../../generated/wire.ts';
 import { setBudget } from '../../ledger/index.ts';
-import { page } from '../../view/page.ts';
-import { ViewController } from '../../view/view-controller.ts';
+import { createController } from '../../view/controller.ts';
+import { cameraHooks } from '../attach.ts';
 import { ReviveAdapter } from './revive-adapter.ts';
-import { SceneView, withSceneHooks } from './scene-view.ts';
+import { SceneView, sceneHooks } from './scene-view.ts';
 import type { AnyRenderer, RevivedView, ReviveOptions } from './types.ts';
 
 /** A three.js view whose canvas, renderer and frame loop the runtime owns. This is the fast path. */
-export function revive<Renderer extends AnyRenderer = WebGLRenderer>(
-  options: ReviveOptions<Renderer>,
+export function revive<Renderer extends AnyRenderer = WebGLRenderer, Saved = unknown, Pose = unknown>(
+  options: ReviveOptions<Renderer, Saved, Pose>,
 ): RevivedView<Renderer>;
 export function revive(options: ReviveOptions): RevivedView {
   if (typeof options?.build !== 'function') throw new TypeError('SceneRevive: `build` must be a function');
+  const appCamera = cameraHooks(options.camera);
   if (options.budgetBytes !== undefined) setBudget(options.budgetBytes);
   const { canvases, box } = CanvasStack.within(options.container);
-  page().watcher?.stop();
-  const controller = new ViewController({
+  const controller = createController({
     ...options,
     canvases,
     element: box,
-    createAdapter: (host) => withSceneHooks(new ReviveAdapter(host, options, canvases, box)),
+    createAdapter: (host) => {
+      const adapter = new ReviveAdapter(host, options, canvases, box);
+      return Object.assign(adapter, sceneHooks(adapter), appCamera);
+    },
   });
-  return Object.assign(new SceneView(controller), { setQuality: (quality: Quality) => controller.setQuality(quality) });
+  return Object.assign(new SceneView(controller, controller.adapter), {
+    setQuality: (quality: Quality) => controller.setQuality(quality),
+  });
 }

@@ -1,7 +1,7 @@
 // What a scene holds: counted for the report, and freed when a build is discarded.
 import type { BufferGeometry, Material, Mesh, Object3D, Scene, SkinnedMesh, Texture, WebGLRenderer } from 'three';
-import type { Resources } from '../../generated/wire.ts';
-import type { Built } from './types.ts';
+import type { Content, Resources } from '../../generated/wire.ts';
+import type { Built, Controls } from './types.ts';
 
 interface Contents {
   objects: number;
@@ -20,11 +20,19 @@ export function countResources(scene: Object3D, targets: number, bytes: number):
   return { objects, materials: materials.size, textures: images.length, targets, bytes };
 }
 
+/** What is hidden may be an earlier product, which a new page never loads. A texture counts once its image has come. */
+export function measureContent(scene: Object3D): Content {
+  const { objects, geometries, textures } = collect(scene, 'traverseVisible');
+  addSurroundings(textures, scene);
+  let vertices = 0;
+  for (const { attributes } of geometries) vertices += attributes.position?.count ?? 0;
+  return { objects, textures: [...textures].filter(({ image }) => image).length, vertices: Math.round(vertices) };
+}
+
 /** Frees each thing once, however many objects share it. */
 export function free(built: Built): void {
   const { geometries, materials, textures } = collect(built.scene);
-  const { background, environment } = built.scene as Partial<Scene>;
-  for (const value of [background, environment]) addTextures(textures, value);
+  addSurroundings(textures, built.scene);
   const owned = new Set<{ dispose?(): void }>([...geometries, ...materials, ...textures]);
   built.scene.traverse((object) => {
     // Helpers also have `dispose`, but it only frees the geometry and material that are listed already.
@@ -32,7 +40,7 @@ export function free(built: Built): void {
     const { skeleton } = object as Partial<SkinnedMesh>;
     if (skeleton) owned.add(skeleton);
   });
-  if (built.controls) owned.add(built.controls);
+  if (built.controls) owned.add(built.controls as Controls);
   for (const thing of owned.add(built)) {
     try {
       thing.dispose?.();
@@ -74,9 +82,9 @@ export function countTargets(renderer: WebGLRenderer): () => number {
   };
 }
 
-function collect(scene: Object3D): Contents {
+function collect(scene: Object3D, walk: 'traverse' | 'traverseVisible' = 'traverse'): Contents {
   const contents: Contents = { objects: 0, geometries: new Set(), materials: new Set(), textures: new Set() };
-  scene.traverse((object) => {
+  scene[walk]((object) => {
     if (!isDrawable(object)) return;
     contents.objects++;
     contents.geometries.add(object.geometry);
@@ -88,6 +96,11 @@ function collect(scene: Object3D): Contents {
     for (const uniform of Object.values(uniforms)) addTextures(contents.textures, uniform?.value);
   }
   return contents;
+}
+
+function addSurroundings(textures: Set<Texture>, scene: Object3D): void {
+  const { background, environment } = scene as Partial<Scene>;
+  addTextures(textures, [background, environment]);
 }
 
 function addTextures(textures: Set<Texture>, value: unknown): void {

@@ -1,5 +1,6 @@
-import type { AnimationMixer, Camera, Object3D, Vector3, WebGLRenderer } from 'three';
-import type { Frameloop, Quality, View, ViewOptions } from '../../view/types.ts';
+import type { AnimationMixer, Camera, EventDispatcher, Object3D, Vector3, WebGLRenderer } from 'three';
+import type { AppState, Frameloop, Quality, View, ViewOptions } from '../../view/types.ts';
+import type { ExternalOptions } from '../attach.ts';
 import type { Assets } from './assets.ts';
 
 /** WebGLRenderer or WebGPURenderer. */
@@ -18,13 +19,27 @@ export interface Controls {
   removeEventListener?(type: 'change', listener: () => void): void;
 }
 
+/** The `camera-controls` package, which is also drei's `CameraControls`. */
+export interface CameraControls {
+  getPosition(out: Vector3, receiveEndValue?: boolean): Vector3;
+  getTarget(out: Vector3, receiveEndValue?: boolean): Vector3;
+  getFocalOffset(out: Vector3, receiveEndValue?: boolean): Vector3;
+  setLookAt(x: number, y: number, z: number, atX: number, atY: number, atZ: number, transition?: boolean): unknown;
+  setFocalOffset(x: number, y: number, z: number, transition?: boolean): unknown;
+  zoomTo(zoom: number, transition?: boolean): unknown;
+  updateCameraUp(): void;
+  update(deltaSeconds: number): unknown;
+}
+
 /** A camera as the checkpoint holds it. */
 export interface CameraPose {
   position: number[];
-  quaternion: number[];
+  /** Absent while camera-controls is on its way to `position`. */
+  quaternion?: number[];
   up?: number[];
   /** The controls' pivot. */
   target?: number[];
+  focalOffset?: number[];
   zoom?: number;
   fov?: number;
 }
@@ -32,7 +47,8 @@ export interface CameraPose {
 export interface SceneParts {
   scene: Object3D;
   camera: Camera;
-  controls?: Controls | null;
+  /** React Three Fiber knows its controls only as an `EventDispatcher`. */
+  controls?: Controls | CameraControls | EventDispatcher | null;
   /** Shows a selection. It runs again at each recovery, so it must not act on it. */
   select?(id: string | null, object: Object3D | null): unknown;
 }
@@ -56,23 +72,25 @@ export interface BuildContext<Renderer = WebGLRenderer> {
   quality: Quality;
 }
 
-export interface ReviveOptions<Renderer = WebGLRenderer> extends ViewOptions {
+export interface ReviveOptions<Renderer = WebGLRenderer, Saved = unknown, Pose = unknown> extends ViewOptions<Saved> {
   /** The view fills it. */
   container: HTMLElement;
   /** A WebGLRenderer, or a WebGPURenderer, whose `init` is awaited for it. */
   createRenderer?(context: { canvas: HTMLCanvasElement; quality: Quality }): Renderer | Promise<Renderer>;
   build(context: BuildContext<Renderer>): Built<Renderer> | Promise<Built<Renderer>>;
+  /** Saved in place of the pose of the camera that `build` returns. JSON of at most 4 KiB. */
+  camera?: AppState<Pose>;
   frameloop?: Frameloop;
   /** The page's budget for copies kept in memory. */
   budgetBytes?: number;
   maxPixelRatio?: number;
 }
 
-export interface AttachOptions extends ViewOptions, SceneParts {
-  /** Asks the app's loop for a frame. An app that draws on demand needs it. */
-  invalidate?(): void;
-  /** The page's budget for copies kept in memory. */
-  budgetBytes?: number;
+export interface AttachOptions<Saved = unknown, Pose = unknown>
+  extends ExternalOptions<Saved>,
+    Omit<SceneParts, 'camera'> {
+  /** The camera whose pose is saved, or the app's own way to save it, as JSON of at most 4 KiB. */
+  camera: Camera | AppState<Pose>;
 }
 
 export interface ThreeView<Renderer = WebGLRenderer> extends View {

@@ -189,6 +189,9 @@ function decoderFor(create: (...args: unknown[]) => Promise<ImageBitmap>, option
   return (file) => create(file, ...options);
 }
 
+/** The app's `enabled: false`, under which the browser's functions stay as they are. */
+export const DISABLED_BY_APP = Reflect.get(globalThis, Symbol.for('scenerevive.disabled')) === true;
+
 /** The browser's own, for the bitmaps that the ledger makes. */
 export const createBitmap = globalThis.createImageBitmap?.bind(globalThis);
-if (createBitmap) globalThis.createImageBitmap = noteOrigins(createBitmap as never);
+if (!DISABLED_BY_APP && createBitmap) globalThis.createImageBitmap = noteOrigins(createBitmap as never);

@@ -1,5 +1,5 @@
 // What stands in for a canvas or a video from its upload until its texture has been read back.
-import { createBitmap, isBlank, pixelsOf } from './bitmaps.ts';
+import { createBitmap, DISABLED_BY_APP, isBlank, pixelsOf } from './bitmaps.ts';
 import { budget } from './budget.ts';
 import type { RetainedImage } from './retained.ts';
 
@@ -13,6 +13,7 @@ const MOVE_DELAY_MS = 100;
 export const unpremultiplied = new WeakSet<object>();
 
 for (const { prototype } of [globalThis.HTMLCanvasElement, globalThis.OffscreenCanvas].filter(Boolean)) {
+  if (DISABLED_BY_APP) break;
   prototype.getContext = new Proxy(prototype.getContext, {
     apply(getContext, canvas: object, args: [string, WebGLContextAttributes?]): unknown {
       if (args[1]?.premultipliedAlpha === false) unpremultiplied.add(canvas);

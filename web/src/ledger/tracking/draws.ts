@@ -38,6 +38,7 @@ export class Draws {
   note(mode: number): boolean {
     const { frames } = this;
     if (!frames.open) frames.begin();
+    frames.draws++;
     const { bindings, settings } = this.state;
     const link = bindings.program?.link;
     if (!link) return false;

@@ -11,6 +11,9 @@ export class Frames {
   drewCanvas = false;
   /** The last frame that drew to the canvas. */
   shownFrame = 0;
+  /** The draw calls of this frame, and of the shown one. */
+  draws = 0;
+  shownDraws = 0;
 
   constructor(
     private readonly context: CurrentContext,
@@ -36,7 +39,8 @@ export class Frames {
 
   private readonly end = (): void => {
     const { drewCanvas } = this;
-    if (drewCanvas) this.shownFrame = this.frame;
+    if (drewCanvas) [this.shownFrame, this.shownDraws] = [this.frame, this.draws];
+    this.draws = 0;
     this.open = this.drewCanvas = false;
     this.onEnd(drewCanvas);
   };
