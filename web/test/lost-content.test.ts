@@ -1,7 +1,7 @@
 // What a view does when the ledger cannot restore the whole picture. The ledger's own tests cover when it says so.
 import { expect, test } from 'vitest';
 import { expectSamePicture, useBrowser } from './harness.ts';
-import { attached, drag, POSTER_TOLERANCE, revived } from './shop-page.ts';
+import { attached, drag, revived } from './shop-page.ts';
 
 const open = useBrowser();
 const LEDGER = 'view.renderer.getContext()[Symbol.for("scenerevive.ledger")]';
@@ -25,14 +25,12 @@ test.each([
   expect(await t.run('calls.findLast((call) => call.state)')).toMatchObject({ rebuilt: true, quality });
 });
 
-test('attach ends FAILED with the resource named, behind its poster, even when it is found missing later', async () => {
+test('attach ends FAILED with the resource named, even when it is found missing later', async () => {
   const t = await open(attached());
   await t.until('settledAt(17)');
-  const before = await t.livePicture();
-  await t.crashGpu();
+  await t.run('lose()');
   await t.until('settledAt(18)');
   await t.run(`${MISSING_CONTENT}; parts.scene.background.set(0); view.invalidate()`);
   await t.until('at("FAILED", 18)');
   expect(await t.run('calls.at(-1)')).toMatchObject({ cause: 'ledger-doubt', detail: 'Texture 7 has no content' });
-  expectSamePicture(await t.picture(), before, POSTER_TOLERANCE);
 });

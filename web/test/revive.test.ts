@@ -117,8 +117,8 @@ test('with no context the poster shows from the lost event on, and a resize mean
   await t.run(`refuse = true;
     document.addEventListener('webglcontextlost', () => requestAnimationFrame(() => {
       globalThis.posterAtOnce ??= document.querySelector('#view img').naturalWidth > 0;
-    }), true)`);
-  await t.crashGpu();
+    }), true);
+    lose()`);
   await t.until('at("BLOCKED", 18) && globalThis.posterAtOnce');
   expectSamePicture(await t.picture(), before, POSTER_TOLERANCE);
 

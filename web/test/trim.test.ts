@@ -19,7 +19,17 @@ const watched = async (more) => ({
 test.each([
   ['revive', () => revived('resetPhysics: () => trail.push("physics")')],
   ['attach', () => attached()],
-  ['watch', () => watched('app.renderer.setAnimationLoop(() => app.renderer.render(parts.scene, parts.camera))')],
+  ['watch, on a page at rest', () => watched('')],
+  [
+    'revive, with a hook that draws only when it must',
+    () =>
+      revived(`build(given) {
+        const parts = shop(given);
+        let dirty = true;
+        parts.controls.addEventListener('change', () => (dirty = true));
+        return { ...parts, render: (renderer) => dirty && (renderer.render(parts.scene, parts.camera), (dirty = false)) };
+      }`),
+  ],
 ])('%s: a hidden view gives up its context, and comes back live on its own canvas', async (_, spec) => {
   const t = await open(await spec());
   await t.until('settledAt(17)');
@@ -104,27 +114,11 @@ test('a view on a replacement that is still recovering is trimmed when it is REA
   expectSamePicture(await t.livePicture(), before);
 });
 
-test.each([
-  [
-    'content that the ledger cannot restore',
-    () => attached(),
-    'void view.renderer.getContext().makeXRCompatible().catch(() => {})',
-  ],
-  ['a watched page that draws on demand', () => watched(''), ''],
-  [
-    'a hook that draws only once',
-    () =>
-      revived(
-        'build: (given) => ({ ...shop(given), render: (renderer) => globalThis.resting || renderer.render(parts.scene, parts.camera) })',
-      ),
-    'resting = true; view.invalidate()',
-  ],
-])('a view that would not come back keeps its context: %s', async (_, spec, act) => {
-  const t = await open(await spec());
+test('a view with content that the ledger cannot restore keeps its context', async () => {
+  const t = await open(attached());
   await t.until('settledAt(17)');
   const before = await t.livePicture();
-  await t.run(act);
-  await t.page.waitForTimeout(500);
+  await t.run('void view.renderer.getContext().makeXRCompatible().catch(() => {})');
   await t.run(TRIM);
   await t.page.waitForTimeout(500);
   expect(await t.run('[trail.at(-1), views[0].context.isContextLost()]')).toEqual(['READY@17', false]);

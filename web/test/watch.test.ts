@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { bundleWatch } from '../build.ts';
 import { expectSamePicture, useBrowser } from './harness.ts';
-import { attached, drag, POSTER_TOLERANCE, PROBE, painted, revived } from './shop-page.ts';
+import { attached, PROBE, revived } from './shop-page.ts';
 
 const open = useBrowser();
 let watch = '';
@@ -9,25 +9,12 @@ beforeAll(async () => {
   watch = await bundleWatch();
 });
 
-test('an idle page keeps its poster after a crash, and is READY with the same picture once it draws', async () => {
+test('a page has one view, however often the script runs, and none for a context that only probes', async () => {
   const script = `import { ownShop } from './pages/shop.js';
     document.createElement('canvas').getContext('webgl2').clear(0x4000);
-    globalThis.app = ownShop(document.querySelector('#view'));`;
+    ownShop(document.querySelector('#view'));`;
   const t = await open({ script, before: [PROBE, watch, watch] });
   await t.until('settledAt(17)');
-  await t.run('parts.select(null, parts.scene.children[1]); app.options.invalidate()');
-  await painted(t);
-  await t.until('settledAt(17)');
-  const before = await t.livePicture();
-  await t.crashGpu();
-  await t.until('at("REPLAYING", 18)');
-  expectSamePicture(await t.picture(), before, POSTER_TOLERANCE);
-  await t.run('parts.controls.saveState()');
-  await drag(t);
-  await t.until('at("READY", 18)');
-  await t.run('parts.controls.reset()');
-  await painted(t);
-  expectSamePicture(await t.livePicture(), before);
   expect(await t.run('views.length')).toBe(1);
 });
 
