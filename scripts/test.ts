@@ -5,6 +5,7 @@ import { inPackage } from '../desktop/src/paths.ts';
 
 /** Left to `npm run test:slow`, so that `npm test` takes under ten minutes on two cores. */
 const SLOW = [
+  'desktop/test/configurator.test.ts',
   'desktop/test/drill.test.ts',
   'desktop/test/planted-faults.test.ts',
   'web/test/trim.test.ts',

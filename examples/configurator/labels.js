@@ -9,7 +9,7 @@ export class Label extends THREE.Sprite {
     const map = Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace });
     super(new THREE.SpriteMaterial({ map, sizeAttenuation: false, depthTest: false, toneMapped: false }));
     this.#context = canvas.getContext('2d');
-    this.scale.set(0.096, 0.03, 1);
+    this.scale.set(0.08, 0.025, 1);
     this.renderOrder = 1;
     this.setText(text);
   }

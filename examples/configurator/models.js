@@ -43,12 +43,15 @@ function withSmoothNormals(geometry) {
 
 /** The whole of a picture lies on each side. */
 function cushion(side) {
-  const geometry = upholstery([side, side, 0.03], 0.015, [-0.012, -0.012, 0.065]);
+  const geometry = upholstery([side, side, 0.012], 0.006, [0, 0, 0.085]);
   const { position, uv } = geometry.attributes;
   for (let index = 0; index < uv.count; index++) {
-    uv.setXY(index, position.getX(index) / side + 0.5, 0.5 - position.getY(index) / side);
+    const [x, y] = [position.getX(index) / side, position.getY(index) / side];
+    uv.setXY(index, x + 0.5, 0.5 - y);
+    // The filling draws the middle of each seam in.
+    position.setXY(index, x * side * (0.88 + 0.48 * y * y), y * side * (0.88 + 0.48 * x * x));
   }
-  return geometry;
+  return withSmoothNormals(geometry);
 }
 
 function partsOf({ width, depth, seats }) {
@@ -80,7 +83,7 @@ function partsOf({ width, depth, seats }) {
     [
       'Cushion',
       'print',
-      cushion(0.4)
+      cushion(0.44)
         .rotateX(-0.36)
         .rotateY(0.16)
         .translate(0.25 - inner / 2, 0.635, 0.02),

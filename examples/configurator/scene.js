@@ -7,8 +7,6 @@ import { dimensionsOf, Label } from './labels.js';
 
 CameraControls.install({ THREE });
 
-const FIELD_OF_VIEW = 30;
-
 function weave() {
   const side = 64;
   const data = new Uint8Array(side * side * 4);
@@ -33,7 +31,7 @@ function weave() {
 /** A blurred patch under the product, in place of the light that it keeps from the floor. */
 function contactShadow({ width, depth }) {
   const canvas = Object.assign(document.createElement('canvas'), { width: 128, height: 128 });
-  const context = Object.assign(canvas.getContext('2d'), { filter: 'blur(10px)', fillStyle: '#2a1c0e80' });
+  const context = Object.assign(canvas.getContext('2d'), { filter: 'blur(10px)', fillStyle: '#00000070' });
   context.fillRect(28, 28, 72, 72);
   const material = new THREE.MeshBasicMaterial({ map: new THREE.CanvasTexture(canvas), transparent: true });
   return new THREE.Mesh(new THREE.PlaneGeometry(width * 1.7, depth * 1.8).rotateX(-Math.PI / 2), material);
@@ -71,7 +69,7 @@ export function createScene(renderer, product, model) {
   const partLabel = Object.assign(new Label(), { visible: false });
   const scene = studio(renderer).add(model, contactShadow(product), dimensions, partLabel);
 
-  const camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW, 1, 0.1, 30);
+  const camera = new THREE.PerspectiveCamera(30, 1, 0.1, 30);
   const controls = new CameraControls(camera, renderer.domElement);
   const distance = 2.3 + product.width * 1.35;
   Object.assign(controls, { minDistance: 1.2, maxDistance: 8, maxPolarAngle: Math.PI * 0.49 });
@@ -83,9 +81,8 @@ export function createScene(renderer, product, model) {
     controls,
     resize(width, height) {
       // A narrow view sees as much from side to side as a square one.
-      const slope = Math.tan(THREE.MathUtils.degToRad(FIELD_OF_VIEW / 2)) * Math.max(1, height / width);
-      Object.assign(camera, { aspect: width / height, fov: THREE.MathUtils.radToDeg(Math.atan(slope)) * 2 });
-      camera.updateProjectionMatrix();
+      const side = Math.min(width, height);
+      camera.setViewOffset(width, side, 0, (side - height) / 2, width, height);
     },
     select(_id, part) {
       partLabel.visible = part?.parent === model;
