@@ -1,4 +1,5 @@
 // Fills WebGL 1 targets of every kind in a way that no recipe can repeat, so that only a read-back brings them back.
+import { budget, setBudget } from '../../src/ledger/index.ts';
 import { adopted, context, lose, program, sleep } from './webgl1-kit.js';
 
 const GL = WebGLRenderingContext;
@@ -182,7 +183,7 @@ const KINDS = {
 async function acrossLoss(make, fill) {
   const ledger = adopted(make());
   const plain = make();
-  const readers = [plain, ledger.gl].map(fill);
+  const readers = await Promise.all([plain, ledger.gl].map(fill));
   do await sleep(20);
   while (!ledger.settled);
   const errors = [ledger.gl.getError()];
@@ -204,14 +205,14 @@ async function acrossLoss(make, fill) {
   return { outcome, errors };
 }
 
-export function everyKind() {
+export function everyKind(except) {
   return acrossLoss(
     () => context(SIDE, SIDE),
     (gl) => {
       const app = new App(gl);
       return Object.fromEntries(
         Object.entries(KINDS)
-          .filter(([name]) => gl.getExtension('EXT_sRGB') || !name.startsWith('srgb'))
+          .filter(([name]) => !except.includes(name))
           .map(([name, fill]) => [name, fill(app)]),
       );
     },
@@ -247,6 +248,51 @@ export function depthRenderbuffer(recorded) {
       return { tested };
     },
   );
+}
+
+/** A buffer cannot be read either. This one goes to disk, and is then written more than a chain of patches can hold. */
+export function bufferFromDisk() {
+  return acrossLoss(
+    () => context(SIDE, SIDE),
+    async (gl) => {
+      const app = new App(gl);
+      const data = new Float32Array(2 ** 18);
+      data.set([-1, -1, 3, -1, -1, 3]);
+      gl.bufferData(GL.ARRAY_BUFFER, data, GL.DYNAMIC_DRAW);
+      setBudget(0);
+      await budget().review();
+      setBudget(2 ** 26);
+      for (let write = 0; write < 40; write++) {
+        gl.bufferSubData(GL.ARRAY_BUFFER, 32, data.subarray(0, 2 ** 17 + write));
+        await sleep(5);
+      }
+      const drawn = () => {
+        app.target(app.texture(GL.RGBA));
+        app.draw('gl_FragColor = vec4(at, 0., 1.);');
+        return app.read();
+      };
+      return { drawn };
+    },
+  );
+}
+
+/** Why a restore refuses a context that lacks an extension, when a half-float target and instancing are in use. */
+export async function shortfall(lacking) {
+  const ledger = adopted(context(SIDE, SIDE));
+  const { gl } = ledger;
+  const app = Object.assign(Object.create(App.prototype), { gl });
+  gl.getExtension('OES_texture_half_float');
+  gl.getExtension('ANGLE_instanced_arrays').vertexAttribDivisorANGLE(1, 1);
+  gl.getExtension('OES_texture_float');
+  app.target(app.texture(GL.RGBA, HALF));
+  gl.clear(GL.COLOR_BUFFER_BIT);
+  lose(ledger.real);
+  const poorer = context(SIDE, SIDE);
+  poorer.getExtension = (name) => (name === lacking ? null : GL.prototype.getExtension.call(poorer, name));
+  const refusal = await ledger.restore(poorer, new AbortController().signal).catch((error) => error.message);
+  lose(poorer);
+  ledger.dispose();
+  return refusal ?? null;
 }
 
 /** What the page can tell of a context, plain and on a ledger that has been through a restore. */

@@ -1,5 +1,6 @@
 import type { Link } from '../state/program.ts';
 import { GL, type Gl } from '../webgl/gl.ts';
+import { addWebGL2Names } from '../webgl/webgl1.ts';
 import { linkInto } from './programs.ts';
 
 /** While contexts are refused, a frame loop that keeps asking must not make a canvas at every call. */
@@ -26,6 +27,7 @@ export class QueryContext {
     if (!this.gl && performance.now() - this.askedAt > ASK_AGAIN_MS) {
       this.gl = new OffscreenCanvas(1, 1).getContext(this.webgl1 ? 'webgl' : 'webgl2', this.attributes) as Gl | null;
       if (!this.gl) this.askedAt = performance.now();
+      else if (this.webgl1) addWebGL2Names(this.gl, this.extensions);
     }
     for (const name of this.extensions.keys()) this.gl?.getExtension(name);
     return this.gl;

@@ -1,6 +1,7 @@
 // What is kept of the arrays that an app writes to buffers and textures. It costs in proportion to the app's own call.
 import { budget } from '../memory/budget.ts';
 import { RetainedBytes } from '../memory/bytes.ts';
+import { Pin } from '../memory/retained.ts';
 import type { Capabilities } from '../replay/capabilities.ts';
 import { dataOf } from '../replay/commands.ts';
 import { Buffer } from '../state/buffer.ts';
@@ -9,7 +10,7 @@ import type { CpuWrites } from './cpu-writes.ts';
 import type { Frames } from './frames.ts';
 import { commandFor, copyRows, fold, pixelBytesOf, type Rows } from './patches.ts';
 import { contentOf, type Target, usageOf } from './records.ts';
-import { Step } from './step.ts';
+import { retainedBy, Step, withNeeds } from './step.ts';
 
 /** Below this, a copy costs less than a read-back would. */
 const ALWAYS_KEPT_BYTES = 2 ** 18;
@@ -17,6 +18,9 @@ const ALWAYS_KEPT_BYTES = 2 ** 18;
 const STREAM = { bytes: 2 ** 20, keptEveryMs: 500 };
 
 export class ByteWrites {
+  /** Their earlier bytes are on their way from the disk, to be folded. */
+  private readonly loading = new WeakSet<Target>();
+
   constructor(
     private readonly frames: Frames,
     private readonly capabilities: Capabilities,
@@ -62,7 +66,7 @@ export class ByteWrites {
     const bytes = area(rect) * pixelBytes;
     let { head } = content;
     let array = head && writableArrayOf(head, rect, encoding, frames.now);
-    const long = !array && (head?.patchBytes ?? 0) + bytes > size / 2;
+    const long = !array && (head?.patchBytes ?? 0) + bytes > size / 2 && !this.loading.has(target);
     if (long) {
       const folded = (budget().admits(size) || !this.canReadBack(target)) && fold(target, head, encoding);
       if (folded) {
@@ -76,10 +80,27 @@ export class ByteWrites {
       head.at = frames.now;
     } else {
       const step = stepFor(target, rect, encoding, rows, head ? [head] : []);
+      const readable = this.canReadBack(target);
       // This keeps each later patch from going through a chain that cannot be folded.
-      if (long) step.encoding = 0;
-      cpuWrites.addPart(target, step, bytes, size, this.canReadBack(target));
+      if (long && readable) step.encoding = 0;
+      cpuWrites.addPart(target, step, bytes, size, readable);
+      if (long && !readable && step.encoding) void this.foldFromDisk(target, step, size);
     }
+  }
+
+  /** No read-back will end this chain of patches, so the bytes under it must come back into memory. */
+  private async foldFromDisk(target: Target, { encoding }: Step, size: number): Promise<void> {
+    const content = contentOf(target);
+    const pin = new Pin(retainedBy(withNeeds(content.recipe)));
+    this.loading.add(target);
+    await pin.load().finally(() => this.loading.delete(target));
+    const { head } = content;
+    if (head?.ownBytes && content.reproducible) {
+      const folded = fold(target, head, encoding);
+      if (folded) this.cpuWrites.addFolded(target, folded, size);
+      else head.encoding = 0;
+    }
+    pin.release();
   }
 
   private canReadBack(target: Target): boolean {
