@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
-import type { Browser } from 'playwright-core';
+import type { BrowserContext } from 'playwright-core';
 import sirv from 'sirv';
 import { launchBrowser } from '../desktop/src/browser.ts';
 import { BadInput } from '../desktop/src/drill/bad-input.ts';
@@ -14,7 +14,8 @@ import { fromUser, inPackage } from '../desktop/src/paths.ts';
 import { within } from '../desktop/src/wait.ts';
 
 const USAGE =
-  'npm run conformance -- FOLDER [--only REGEX] [--every N], where FOLDER is the sdk/tests of KhronosGroup/WebGL';
+  'npm run conformance -- FOLDER [--webgl 1|2] [--only REGEX] [--every N], where FOLDER is the sdk/tests of KhronosGroup/WebGL';
+const SUITES: Record<string, string> = { 1: 'conformance', 2: 'conformance2' };
 const PAGE_TIMEOUT_MS = 60_000;
 /** These expect to see a loss, which an adopted context hides. */
 const EXPECTS_A_LOSS = /\/(context-lost(-restored)?|transform_feedback)\.html$/;
@@ -39,25 +40,30 @@ const ADOPT = `import './web/src/guard.ts';
     },
   });`;
 
-function chosenPages(): { folder: string; pages: string[] } {
-  const options = { only: { type: 'string', default: '' }, every: { type: 'string', default: '1' } } as const;
+function chosenPages(): { folder: string; pages: string[]; version: string } {
+  const options = {
+    webgl: { type: 'string', default: '2' },
+    only: { type: 'string', default: '' },
+    every: { type: 'string', default: '1' },
+  } as const;
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
-  if (positionals.length !== 1 || !/^[1-9]\d*$/.test(values.every)) throw new BadInput(`usage: ${USAGE}`);
+  const suite = SUITES[values.webgl];
+  if (positionals.length !== 1 || !suite || !/^[1-9]\d*$/.test(values.every)) throw new BadInput(`usage: ${USAGE}`);
   const folder = fromUser(positionals[0]);
-  const root = join(folder, 'conformance2');
-  if (!existsSync(root)) throw new BadInput(`${folder} has no conformance2 folder. Usage: ${USAGE}`);
+  const root = join(folder, suite);
+  if (!existsSync(root)) throw new BadInput(`${folder} has no ${suite} folder. Usage: ${USAGE}`);
   const pages = readdirSync(root, { recursive: true, encoding: 'utf8' })
-    .map((name) => `conformance2/${name}`)
+    .map((name) => `${suite}/${name}`)
     .filter((name) => name.endsWith('.html') && new RegExp(values.only).test(name))
     .sort()
     .filter((_, at) => at % Number(values.every) === 0);
   if (!pages.length) throw new BadInput(`no page matches ${values.only}`);
-  return { folder, pages };
+  return { folder, pages, version: values.webgl };
 }
 
 /** The page's first failure, if it has one. */
-async function failureOf(browser: Browser, url: string, script = ''): Promise<string | undefined> {
-  const page = await browser.newPage();
+async function failureOf(context: BrowserContext, url: string, script = ''): Promise<string | undefined> {
+  const page = await context.newPage();
   try {
     await page.addInitScript(HARNESS + script);
     await page.goto(url, { waitUntil: 'domcontentloaded', timeout: PAGE_TIMEOUT_MS });
@@ -70,22 +76,24 @@ async function failureOf(browser: Browser, url: string, script = ''): Promise<st
 }
 
 await runCommand('conformance', async () => {
-  const { folder, pages } = chosenPages();
+  const { folder, pages, version } = chosenPages();
   const adopt = await build({ stdin: { contents: ADOPT, resolveDir: inPackage() }, bundle: true, write: false });
   const server = createServer(sirv(folder, { dev: true }));
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   const browser = await launchBrowser();
+  const context = await browser.newContext();
   const counts = { pass: 0, 'fail without the ledger too': 0, 'expect to see a loss': 0, 'fail by the ledger': 0 };
   try {
     for (const name of pages) {
-      const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/${name}?webglVersion=2`;
-      const failure = await failureOf(browser, url, adopt.outputFiles[0].text);
+      const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/${name}?webglVersion=${version}`;
+      const failure = await failureOf(context, url, adopt.outputFiles[0].text);
       if (failure === undefined) {
         counts.pass++;
+        console.log(`${name} (pass)`);
         continue;
       }
       const ours = EXPECTS_A_LOSS.test(name) ? 'expect to see a loss' : 'fail by the ledger';
-      const verdict = (await failureOf(browser, url)) === undefined ? ours : 'fail without the ledger too';
+      const verdict = (await failureOf(context, url)) === undefined ? ours : 'fail without the ledger too';
       counts[verdict]++;
       console.log(`${name} (${verdict}): ${failure.split('\n')[0]}`);
     }

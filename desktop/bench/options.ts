@@ -33,6 +33,7 @@ export const USAGE = `npm run bench -- [options]
   --contestants a,b  ${ALL_CONTESTANTS.join(', ')}
                      (default: ${QUICK.contestants})
   --workloads a,b    ${ALL_WORKLOADS.join(', ')} (default: all)
+  --webgl N          the version that the workloads draw with; 1 runs them on three.js r160 (default: 2)
   --baseline DIR     another checkout: its revive, attach and watch run beside this one's
   --rounds N         trials of each (default: 3)
   --out DIR          where results.md, results.json, recovery.svg and the pictures go (default: out/bench)`;
@@ -44,6 +45,7 @@ export interface Options {
   scenes: string[];
   contestants: ContestantName[];
   workloads: WorkloadName[];
+  webgl: '1' | '2';
   baseline?: string;
   rounds: number;
   out: string;
@@ -55,12 +57,13 @@ export function parseOptions(args: string[]): Options {
   const lists = { suites: text, drivers: text, scenes: text, contestants: text, workloads: text };
   const { values } = parseArgs({
     args,
-    options: { help: flag, full: flag, ...lists, baseline: text, rounds: text, out: text },
+    options: { help: flag, full: flag, ...lists, webgl: text, baseline: text, rounds: text, out: text },
   });
   const chosen = {
     ...(values.full ? FULL : QUICK),
     drivers: process.env.SCENEREVIVE_GPU ? driverOf({}) : 'mesa',
     workloads: ALL_WORKLOADS.join(),
+    webgl: '2',
     rounds: '3',
     out: 'out/bench',
     ...values,
@@ -78,6 +81,7 @@ export function parseOptions(args: string[]): Options {
     scenes: chosen.scenes.split(','),
     contestants: baseline ? contestants.flatMap(withBaseline) : contestants,
     workloads: pick('workload', chosen.workloads, ALL_WORKLOADS),
+    webgl: pick('WebGL version', chosen.webgl, ['1', '2'])[0],
     baseline,
     rounds,
     out: fromUser(chosen.out),

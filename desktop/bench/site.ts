@@ -48,12 +48,12 @@ export class Site {
     return file;
   }
 
-  /** The URL of a contestant's page, bundled as for production. `folder` is under `pages/`. */
-  page(name: ContestantName, folder = ''): Promise<string> {
+  /** The URL of a contestant's page, bundled as for production. `folder` is under `pages/`, and `three` names a package. */
+  page(name: ContestantName, folder = '', three = 'three'): Promise<string> {
     const { page, role } = contestant(name);
-    const stem = folder + name;
+    const stem = `${three}-${folder}${name}`;
     const checkout = role === 'baseline' ? this.baseline : undefined;
-    const url = this.pages.get(stem) ?? this.bundle(stem, join(folder, page), checkout ?? inPackage());
+    const url = this.pages.get(stem) ?? this.bundle(stem, join(folder, page), checkout ?? inPackage(), three);
     this.pages.set(stem, url);
     return url;
   }
@@ -63,12 +63,12 @@ export class Site {
     await rm(this.scratch, { recursive: true, force: true });
   }
 
-  private async bundle(name: string, module: string, checkout: string): Promise<string> {
+  private async bundle(name: string, module: string, checkout: string, three: string): Promise<string> {
     await build({
       entryPoints: [inPackage('desktop/bench/pages', `${module}.ts`)],
       absWorkingDir: inPackage(),
       // An alias is resolved from here, so another checkout's runtime brings no second three.js.
-      alias: { scenerevive: join(checkout, 'web/src'), three: 'three' },
+      alias: { scenerevive: join(checkout, 'web/src'), three },
       outfile: join(this.scratch, `${name}.js`),
       bundle: true,
       minifySyntax: true,

@@ -26,16 +26,25 @@ const TRACE_MARK = 'trace-start';
 
 export async function measureWorkloads(site: Site, options: Options): Promise<Trial<WorkloadCost>[]> {
   const names = costContestants(options.contestants);
+  const { webgl } = options;
+  const three = webgl === '1' ? 'three-r160' : 'three';
   const trials: Trial<WorkloadCost>[] = [];
   for (const workload of options.workloads) {
     const { usual, unit } = WORKLOADS[workload];
     for (const size of [usual, usual * 10]) {
-      const job = { ...WORKLOAD_SIZE, workload, size };
+      const job = { ...WORKLOAD_SIZE, workload, size, webgl };
       const measure = (name: ContestantName): Promise<WorkloadCost> =>
         inNewBrowser({ driver: options.drivers[0] }, async (context) =>
-          runTrial(await BenchPage.open(context, await site.page(name, 'workloads'), job)),
+          runTrial(await BenchPage.open(context, await site.page(name, 'workloads', three), job)),
         );
-      trials.push(...(await runTrials(`${workload}, ${size} ${unit}`, names, options.rounds, measure)));
+      trials.push(
+        ...(await runTrials(
+          `${workload}, ${size} ${unit}${webgl === '1' ? ', WebGL 1' : ''}`,
+          names,
+          options.rounds,
+          measure,
+        )),
+      );
     }
   }
   return trials;

@@ -21,7 +21,13 @@ export interface WorkloadApp {
 }
 
 const START_FRAMES = 5;
-const { width, height, workload: name, size } = job as typeof job & { workload: WorkloadName; size: number };
+const {
+  width,
+  height,
+  workload: name,
+  size,
+  webgl,
+} = job as typeof job & { workload: WorkloadName; size: number; webgl?: string };
 
 let onRunning = (): void => {};
 const running = new Promise<void>((resolve) => {
@@ -33,7 +39,8 @@ export const container = document.getElementById('view') as HTMLElement;
 Object.assign(container.style, { width: `${width}px`, height: `${height}px` });
 
 export function createRenderer({ canvas }: { canvas: HTMLCanvasElement }): WebGLRenderer {
-  return new WebGLRenderer({ canvas });
+  const context = (webgl === '1' && canvas.getContext('webgl', { antialias: false })) || undefined;
+  return new WebGLRenderer({ canvas, context });
 }
 
 export async function build({ renderer }: { renderer: WebGLRenderer }): Promise<WorkloadApp> {
