@@ -16,7 +16,7 @@ test('a canvas that stays dead gets a replacement, which keeps to its place in t
   const scrolled = await t.livePicture();
   await t.run('scroller.scrollTop = 0');
   const before = await t.livePicture();
-  await t.run('lose()');
+  await t.run('loseForGood()');
   await t.until('settledAt(18)');
   expect(await t.run('changes.at(-1).step')).toBe('fresh-canvas');
   expectSamePicture(await t.livePicture(), before);

@@ -55,7 +55,7 @@ test('a replacement is right in full screen and as a texture, and no frame of th
   await t.run(`${HELPERS} canvas.requestFullscreen()`);
   await painted(t);
   const before = await t.livePicture('canvas');
-  await t.run('lose()');
+  await t.run('loseForGood()');
   await t.until('settledAt(18)');
   expect(await t.run('changes.at(-1).step')).toBe('fresh-canvas');
   expectSamePicture(await t.livePicture('canvas'), before);
@@ -71,7 +71,7 @@ test('a replacement is right in full screen and as a texture, and no frame of th
   expect(corner).toEqual([0x20, 0x50, 0x80, 255]);
 
   const { blankFrames } = await countBlanks(t.page, async () => {
-    await t.run('control.restoreContext()');
+    await t.run('Object.getPrototypeOf(control).restoreContext.call(control)');
     await t.until(HOME);
     // The second loss is of the original, in a running loop.
     await t.run('requestAnimationFrame(() => lose())');
@@ -79,6 +79,25 @@ test('a replacement is right in full screen and as a texture, and no frame of th
   });
   expect(blankFrames).toBe(0);
   expectSamePicture(await t.livePicture('canvas'), before);
+});
+
+test('a loss that the page forces ends on its canvas, where a stream that it captured earlier goes on', async () => {
+  const t = await open(attached());
+  await t.until('settledAt(17)');
+  await t.run(`${HELPERS}
+    globalThis.video = Object.assign(document.createElement('video'), { muted: true, srcObject: canvas.captureStream() });
+    globalThis.corner = () => {
+      const pen = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
+      pen.drawImage(video, 0, 0);
+      return pen.getImageData(0, 0, 1, 1).data;
+    };
+    view.renderer.setAnimationLoop(() => view.renderer.render(parts.scene, parts.camera));
+    video.play()`);
+  await t.run('view.renderer.forceContextLoss()');
+  await t.until('at("READY", 18)');
+  await t.run('view.renderer.forceContextRestore(); parts.scene.background.set("lime")');
+  await t.until(`${HOME} && corner()[1] > 240`);
+  expect(await t.run('[view.renderer.getContext().getError(), view.epoch]')).toEqual([0, 18]);
 });
 
 test.each([

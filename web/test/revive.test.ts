@@ -49,7 +49,9 @@ test('a purchase counts once, and 30 recoveries leave two canvases', async () =>
   await t.page.mouse.dblclick(160, 120);
   await t.until('settledAt(17)');
   const before = await t.livePicture();
-  await t.run('view.on("state", (state) => state === "READY" && view.epoch < 47 && setTimeout(lose)); lose()');
+  await t.run(
+    'view.on("state", (state) => state === "READY" && view.epoch < 47 && setTimeout(loseForGood)); loseForGood()',
+  );
   await t.until('settledAt(47)', 60_000);
   // The second build is the step down to `reduced` quality.
   expect(await t.run('[purchases, builds, document.querySelectorAll("canvas").length]')).toEqual([1, 2, 2]);
@@ -118,7 +120,7 @@ test('with no context the poster shows from the lost event on, and a resize mean
     document.addEventListener('webglcontextlost', () => requestAnimationFrame(() => {
       globalThis.posterAtOnce ??= document.querySelector('#view img').naturalWidth > 0;
     }), true);
-    lose()`);
+    loseForGood()`);
   await t.until('at("BLOCKED", 18) && globalThis.posterAtOnce');
   expectSamePicture(await t.picture(), before, POSTER_TOLERANCE);
 

@@ -8,6 +8,7 @@ import type { Epoch } from '../recovery/epoch.ts';
 
 /** After each attempt that would have lost something, the pause is four times as long. */
 const FIRST_PAUSE_MS = 500;
+const POLL_MS = 100;
 
 /** Resolves once the ledger is on the original. The replacement then still shows its last frame. */
 export async function returnToOriginal(
@@ -22,6 +23,8 @@ export async function returnToOriginal(
     if (!original.alive) await epoch.wait(original.offered);
     // This also waits until the page is in sight.
     await epoch.wait(visibility.delay(0));
+    // The move takes a few frames' time, which a user would feel in the middle of a drag.
+    while (manager.canvases.original.matches(':active')) await epoch.wait(visibility.delay(POLL_MS));
     onWaiting(false);
     const release = holdAnimationFrames();
     try {

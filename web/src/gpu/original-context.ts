@@ -3,6 +3,7 @@ import { isAlive, renewSnapshots } from './webgl.ts';
 
 /** Chromium restores a canvas one second after a crash. One that is still dead after this may never come back. */
 export const ORIGINAL_LIMIT_MS = 2500;
+const RESTORE_AFTER_MS = 1000;
 const EVENTS = ['webglcontextlost', 'webglcontextrestored'];
 
 interface OriginalListener {
@@ -19,6 +20,7 @@ export class OriginalContext {
   readonly #control: WEBGL_lose_context | null;
   /** Nobody has a use for it, so it stays lost, and does not count against the browser's cap. */
   #unwanted = false;
+  #takesEvents = false;
   /** Present from a loss of our own making until the context is back. It ends with the lost event. */
   #suspension: Promise<void> | undefined;
   #onSuspended: (() => void) | undefined;
@@ -49,11 +51,13 @@ export class OriginalContext {
   /** Also says that the context is wanted again. */
   takeEvents(): void {
     this.#unwanted = false;
+    this.#takesEvents = true;
     // At the target, capture listeners run first, whenever they were added.
     for (const type of EVENTS) this.gl.canvas.addEventListener(type, this.#onEvent, true);
   }
 
   releaseEvents(): void {
+    this.#takesEvents = false;
     for (const type of EVENTS) this.gl.canvas.removeEventListener(type, this.#onEvent, true);
   }
 
@@ -65,6 +69,11 @@ export class OriginalContext {
       this.#onSuspended = resolve;
     });
     this.#control?.loseContext();
+  }
+
+  /** The browser never ends a loss that a script forced, so this does what it would after a crash. */
+  restoreLater(): void {
+    setTimeout(() => void (this.#takesEvents && this.#restore()), RESTORE_AFTER_MS);
   }
 
   /** Resolves in a later task, once no lost event is on its way. */

@@ -138,9 +138,16 @@ export class WebGLContextManager {
   #hearForcedLoss(gl: Gl): void {
     const control = gl.getExtension('WEBGL_lose_context');
     if (!control) return;
+    const { loseContext, restoreContext } = Object.getPrototypeOf(control) as WEBGL_lose_context;
     control.loseContext = (): void => {
-      Object.getPrototypeOf(control).loseContext.call(control);
-      if (this.#gl === gl) this.listener?.wentBlank?.();
+      loseContext.call(control);
+      if (this.#gl !== gl || !this.listener) return;
+      this.listener.wentBlank?.();
+      if (gl === this.original?.gl) this.original.restoreLater();
+    };
+    // The page that forced a loss asks for its context back, and that may have been seen to already.
+    control.restoreContext = (): void => {
+      if (gl.isContextLost() || !this.listener) restoreContext.call(control);
     };
   }
 

@@ -105,6 +105,7 @@ export class Faults {
       // As after a real loss, the context comes back only if the page asked for that.
       if (restorable) setTimeout(() => loss.event?.defaultPrevented && control.restoreContext());
     });
+    if (!restorable) control.restoreContext = (): void => {};
     control.loseContext();
   }
 

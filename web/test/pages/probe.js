@@ -23,6 +23,10 @@
     checkpoint: method('checkpoint'),
   };
   globalThis.lose = (view = views.at(-1)) => view.context.getExtension('WEBGL_lose_context').loseContext();
+  globalThis.loseForGood = (view = views.at(-1)) => {
+    view.context.getExtension('WEBGL_lose_context').restoreContext = () => {};
+    lose(view);
+  };
   globalThis.at = (state, epoch, view = views.at(-1)) => view?.state === state && view.epoch === epoch;
   globalThis.settledAt = (epoch) => at('READY', epoch) && views.at(-1).settled;
 })();
