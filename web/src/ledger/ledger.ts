@@ -17,6 +17,7 @@ import { ByteWrites } from './tracking/byte-writes.ts';
 import { allRestorable } from './tracking/context-loss.ts';
 import { CpuWrites } from './tracking/cpu-writes.ts';
 import { Draws } from './tracking/draws.ts';
+import { FailedReads } from './tracking/failed-reads.ts';
 import { Frames } from './tracking/frames.ts';
 import { GpuWrites } from './tracking/gpu-writes.ts';
 import { LostContent } from './tracking/lost-content.ts';
@@ -29,6 +30,7 @@ import { Reflection } from './tracking/reflection.ts';
 import { RenderTargets } from './tracking/render-targets.ts';
 import { Storage } from './tracking/storage.ts';
 import { Uploads } from './tracking/uploads.ts';
+import { Validator } from './tracking/validator.ts';
 import type { Gl } from './webgl/gl.ts';
 
 export interface LedgerListener {
@@ -86,6 +88,8 @@ export class Ledger {
       (drewCanvas) => this.#frameEnded(drewCanvas),
     );
     const lostContent = new LostContent(capabilities);
+    const validator = new Validator(context, state, capabilities, queryContext);
+    const failedReads = new FailedReads(context);
     const queue = new ReadbackQueue(frames);
     const pending = new PendingUploads(context, state, {
       uploaded: () => this.#scheduler.update(),
@@ -96,12 +100,12 @@ export class Ledger {
     const targets = new RenderTargets(context, state, queue);
     const gpuWrites = new GpuWrites(frames, queue, pending, lostContent);
     const cpuWrites = new CpuWrites(frames, queue, gpuWrites);
-    const byteWrites = new ByteWrites(frames, capabilities, cpuWrites);
+    const byteWrites = new ByteWrites(frames, capabilities, cpuWrites, failedReads);
     const buffers = new BufferWrites(cpuWrites, byteWrites, gpuWrites);
-    const draws = new Draws(state, frames, targets, gpuWrites, reflection, warmup);
+    const draws = new Draws(state, frames, targets, gpuWrites, reflection, warmup, validator);
     const storage = new Storage(state, queue, lostContent);
     const mipmaps = new Mipmaps(frames, queue, storage, gpuWrites, cpuWrites);
-    const uploads = new Uploads(context, state, frames, capabilities, cpuWrites, byteWrites, lostContent);
+    const uploads = new Uploads(context, state, frames, capabilities, cpuWrites, byteWrites, gpuWrites);
 
     const planner = new Planner(state, capabilities, frames, queue);
     const reader = new Reader(context, state, frames);
@@ -133,7 +137,7 @@ export class Ledger {
     const proxy = createContextProxy({
       ...createForwarder(context, state, pending),
       ...{ context, state, capabilities, queryContext, frames, lostContent, queue, pending, reflection },
-      ...{ warmup, targets, gpuWrites, buffers, draws, storage, mipmaps, uploads },
+      ...{ warmup, targets, gpuWrites, buffers, draws, storage, mipmaps, uploads, validator, failedReads },
     });
     this.gl = Object.defineProperty(proxy, LEDGER, { value: this });
     this.#actAsPlainContext();

@@ -254,16 +254,6 @@ test('a buffer whose content is lost keeps its size, so that the app can fill it
   expect(pixel).toEqual([0, 255, 0, 255]);
 });
 
-test('a read with no context raises an error, and one after the restore does not', async () => {
-  const { errors } = await run(`
-    target(gl, 4);
-    ledger.suspend();
-    const inOutage = (pixels(gl, 4), gl.getError());
-    await ledger.restore(document.createElement('canvas').getContext('webgl2'), new AbortController().signal);
-    return { errors: [inOutage === gl.INVALID_OPERATION, (pixels(gl, 4), gl.getError())] };`);
-  expect(errors).toEqual([true, 0]);
-});
-
 test('a large buffer that is orphaned and filled in every frame comes back', async () => {
   const { sums } = await run(`
     const app = both((gl) => {

@@ -1,9 +1,10 @@
-// Makes the same random, valid calls on a plain context and on a ledger's, and loses only the ledger's.
+// Makes the same random calls on a plain context and on a ledger's, and loses only the ledger's.
 import { Ledger } from '../../src/ledger/index.ts';
+import { invalidCalls } from './invalid-calls.js';
+import { sleep, steppedVideo } from './raw-page.js';
 
 const GL = WebGL2RenderingContext;
 const SIDE = 16;
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const VERTEX = `#version 300 es
 in vec2 corner; in vec4 tint; uniform mat3 place; uniform float depth; out vec2 at; out vec4 shade;
@@ -17,6 +18,10 @@ void main() { colour = fract(shade + extra + ${salt.toFixed(2)} + texture(flat2D
 const SHOW = (type, where) => `#version 300 es
 precision highp float; in vec2 at; out vec4 colour; uniform highp ${type} shown;
 void main() { colour = fract(texture(shown, ${where}) * .75 + textureLod(shown, ${where}, 2.) * .2); }`;
+
+const CAPTURE = `#version 300 es
+uniform float salt; out vec4 shade;
+void main() { shade = fract(vec4(.125, .25, .375, .5) * float(gl_VertexID + 1) + salt); }`;
 
 const TEXTURES = [
   { target: GL.TEXTURE_2D, storage: GL.RGBA8, format: GL.RGBA },
@@ -52,10 +57,17 @@ class Random {
 
 /** An app that does whatever its seed says. Two with one seed make the same calls. */
 class App extends Random {
-  constructor(gl, seed) {
+  constructor(gl, seed, video) {
     super(seed);
     this.gl = gl;
-    this.canvasUploads = 0;
+    this.video = video;
+    this.glyphs = glyphCanvas();
+    this.sourceUploads = { canvas: 0, glyphs: 0, video: 0 };
+    this.errors = new Set();
+    /** Each read's bytes, or 'failed' if the app could tell that it had none. */
+    this.reads = [];
+    this.fences = new Set();
+    this.heap = new Uint8Array(4096);
     this.bytes = new Uint8Array(8192);
     this.floats = new Float32Array(8192);
     this.pen = new OffscreenCanvas(SIDE, SIDE).getContext('2d');
@@ -70,11 +82,53 @@ class App extends Random {
     gl.bindBufferBase(GL.UNIFORM_BUFFER, 2, this.buffers[2]);
     this.layouts = [this.makeLayout(), this.makeLayout()];
     this.programs = [this.makeProgram()];
+    this.renderbuffers = [];
     this.single = this.makeFramebuffer(0);
     this.multi = this.makeFramebuffer(4);
     this.reader = gl.createFramebuffer();
     this.sampler = gl.createSampler();
     gl.samplerParameteri(this.sampler, GL.TEXTURE_MIN_FILTER, GL.NEAREST);
+    this.capture = this.link('#version 300 es\nvoid main() {}', CAPTURE, ['shade']);
+    this.transit = gl.createBuffer();
+    gl.bindBuffer(GL.COPY_WRITE_BUFFER, this.transit);
+    gl.bufferData(GL.COPY_WRITE_BUFFER, SIDE * SIDE * 4, GL.DYNAMIC_COPY);
+    gl.bindBuffer(GL.COPY_WRITE_BUFFER, null);
+    this.invalid = invalidCalls(this);
+  }
+
+  takeErrors() {
+    const errors = [];
+    for (let error = this.gl.getError(); error; error = this.gl.getError()) errors.push(error);
+    return errors;
+  }
+
+  /** Makes a read that fills part of the heap, and notes what came of it. */
+  readInto(id, read) {
+    for (const error of this.takeErrors()) this.errors.add(error);
+    read();
+    this.reads[id] = this.takeErrors().length ? 'failed' : this.heap.subarray(64, 128).join();
+  }
+
+  /** It uses no random number, since a fence passes later on one context than on the other. */
+  pollFences() {
+    const { gl } = this;
+    for (const read of this.fences) {
+      const status = gl.clientWaitSync(read.sync, 0, 0);
+      if (status === GL.TIMEOUT_EXPIRED) continue;
+      this.fences.delete(read);
+      gl.bindBuffer(GL.PIXEL_PACK_BUFFER, read.buffer);
+      // As three.js does, it takes a fence that has passed for proof, and asks for no error.
+      if (status !== GL.WAIT_FAILED) gl.getBufferSubData(GL.PIXEL_PACK_BUFFER, 0, this.heap, 64, 64);
+      this.reads[read.id] = status === GL.WAIT_FAILED ? 'failed' : this.heap.subarray(64, 128).join();
+      gl.deleteBuffer(read.buffer);
+      gl.deleteSync(read.sync);
+    }
+  }
+
+  unpackTightly() {
+    const names = ['ROW_LENGTH', 'SKIP_PIXELS', 'SKIP_ROWS', 'IMAGE_HEIGHT', 'FLIP_Y_WEBGL', 'PREMULTIPLY_ALPHA_WEBGL'];
+    for (const name of names) this.gl.pixelStorei(GL[`UNPACK_${name}`], 0);
+    this.gl.pixelStorei(GL.UNPACK_ALIGNMENT, 4);
   }
 
   /** The same array every time, as an app with a scratch array would. */
@@ -131,11 +185,11 @@ class App extends Random {
     return layout;
   }
 
-  link(source) {
+  link(source, vertex = VERTEX, varyings = []) {
     const { gl } = this;
     const program = gl.createProgram();
     for (const [type, text] of [
-      [GL.VERTEX_SHADER, VERTEX],
+      [GL.VERTEX_SHADER, vertex],
       [GL.FRAGMENT_SHADER, source],
     ]) {
       const shader = gl.createShader(type);
@@ -146,6 +200,7 @@ class App extends Random {
     }
     gl.bindAttribLocation(program, 0, 'corner');
     gl.bindAttribLocation(program, 5, 'tint');
+    gl.transformFeedbackVaryings(program, varyings, GL.INTERLEAVED_ATTRIBS);
     gl.linkProgram(program);
     gl.useProgram(program);
     gl.uniformMatrix3fv(gl.getUniformLocation(program, 'place'), false, [1, 0, 0, 0, 1, 0, 0, 0, 1]);
@@ -172,6 +227,7 @@ class App extends Random {
     ];
     for (const [format, point] of parts) {
       const renderbuffer = gl.createRenderbuffer();
+      this.renderbuffers.push(renderbuffer);
       gl.bindRenderbuffer(GL.RENDERBUFFER, renderbuffer);
       gl.renderbufferStorageMultisample(GL.RENDERBUFFER, samples, format, SIDE, SIDE);
       gl.framebufferRenderbuffer(GL.FRAMEBUFFER, point, GL.RENDERBUFFER, renderbuffer);
@@ -217,14 +273,80 @@ class App extends Random {
         gl.texSubImage2D(this.face(texture, layer), 0, x, y, width, height, format, type, data, this.below(3) * 4);
       else gl.texSubImage3D(target, 0, x, y, layer, width, height, 2 - layer, format, type, data);
     },
-    uploadCanvas: ({ gl, pen } = this) => {
-      // At a steady rate it would soon count as a video, whose earlier pictures are not kept.
-      if (this.canvasUploads++ >= 2) return;
+    uploadSource: ({ gl, pen } = this) => {
+      const kind = this.pick(['canvas', 'video', 'video', 'glyphs']);
+      // At a steady rate a canvas would soon count as a stream, whose earlier pictures are not kept.
+      if (this.sourceUploads[kind]++ >= { canvas: 2, video: 3, glyphs: 1 }[kind]) return;
       pen.fillStyle = `rgb(${this.fractions(3).map((part) => part * 255)} )`;
       pen.fillRect(...this.rect());
-      this.bind(this.textures[4]);
-      for (const name of [GL.UNPACK_ROW_LENGTH, GL.UNPACK_SKIP_PIXELS, GL.UNPACK_SKIP_ROWS]) gl.pixelStorei(name, 0);
-      gl.texImage2D(GL.TEXTURE_2D, 0, GL.RGBA, GL.RGBA, GL.UNSIGNED_BYTE, pen.canvas);
+      this.bind(this.textures[{ canvas: 4, video: this.pick([0, 10]), glyphs: 10 }[kind]]);
+      this.unpackTightly();
+      gl.pixelStorei(GL.UNPACK_FLIP_Y_WEBGL, this.below(2));
+      if (kind === 'canvas') gl.texImage2D(GL.TEXTURE_2D, 0, GL.RGBA, GL.RGBA, GL.UNSIGNED_BYTE, pen.canvas);
+      else
+        gl.texSubImage2D(
+          GL.TEXTURE_2D,
+          0,
+          0,
+          0,
+          GL.RGBA,
+          GL.UNSIGNED_BYTE,
+          kind === 'video' ? this.video : this.glyphs.canvas,
+        );
+    },
+    invalid: () => {
+      for (const _ of [1, 2, 3]) this.pick(Object.values(this.invalid))();
+    },
+    read: ({ gl } = this) => {
+      this.attach(GL.READ_FRAMEBUFFER, this.reader, this.pick([this.textures[0], this.textures[8]]));
+      const args = [this.below(8), this.below(8), 4, 4, GL.RGBA, GL.UNSIGNED_BYTE];
+      const id = this.reads.push('pending') - 1;
+      if (this.below(2)) return this.readInto(id, () => gl.readPixels(...args, this.heap, 64));
+      const buffer = gl.createBuffer();
+      gl.bindBuffer(GL.PIXEL_PACK_BUFFER, buffer);
+      gl.bufferData(GL.PIXEL_PACK_BUFFER, 64, GL.STREAM_READ);
+      gl.readPixels(...args, 0);
+      gl.bindBuffer(GL.PIXEL_PACK_BUFFER, null);
+      this.fences.add({ id, buffer, sync: gl.fenceSync(GL.SYNC_GPU_COMMANDS_COMPLETE, 0) });
+      gl.flush();
+    },
+    uploadFromHeap: ({ gl } = this) => {
+      this.bind(this.textures[0]);
+      this.unpackTightly();
+      this.noise(this.heap.subarray(1024));
+      gl.texSubImage2D(GL.TEXTURE_2D, 0, 0, 0, 8, 8, GL.RGBA, GL.UNSIGNED_BYTE, this.heap, 1024);
+    },
+    throughBuffer: ({ gl } = this) => {
+      const [x, y, width, height] = this.rect();
+      this.attach(GL.READ_FRAMEBUFFER, this.reader, this.textures[8]);
+      gl.bindBuffer(GL.PIXEL_PACK_BUFFER, this.transit);
+      gl.readPixels(x, y, width, height, GL.RGBA, GL.UNSIGNED_BYTE, 0);
+      gl.bindBuffer(GL.PIXEL_PACK_BUFFER, null);
+      this.bind(this.textures[0]);
+      this.unpackTightly();
+      gl.bindBuffer(GL.PIXEL_UNPACK_BUFFER, this.transit);
+      gl.texSubImage2D(GL.TEXTURE_2D, 0, y, x, height, width, GL.RGBA, GL.UNSIGNED_BYTE, 0);
+      gl.bindBuffer(GL.PIXEL_UNPACK_BUFFER, null);
+    },
+    feedback: ({ gl } = this) => {
+      gl.bindVertexArray(null);
+      gl.bindFramebuffer(GL.DRAW_FRAMEBUFFER, null);
+      gl.useProgram(this.capture);
+      gl.bindBufferRange(GL.TRANSFORM_FEEDBACK_BUFFER, 0, this.transit, 0, 64);
+      gl.enable(GL.RASTERIZER_DISCARD);
+      gl.beginTransformFeedback(GL.POINTS);
+      // The buffer has room for four points, and a draw that would overflow it is refused.
+      for (const count of [1, this.below(5), 1]) {
+        gl.uniform1f(gl.getUniformLocation(this.capture, 'salt'), this.below(8) / 8);
+        gl.drawArrays(GL.POINTS, 0, count);
+      }
+      gl.endTransformFeedback();
+      gl.disable(GL.RASTERIZER_DISCARD);
+      gl.bindBufferBase(GL.TRANSFORM_FEEDBACK_BUFFER, 0, null);
+      gl.bindBuffer(GL.COPY_READ_BUFFER, this.transit);
+      gl.bindBuffer(GL.COPY_WRITE_BUFFER, this.buffers[1]);
+      gl.copyBufferSubData(GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER, 0, 0, 32);
+      gl.bindBuffer(GL.COPY_READ_BUFFER, null);
     },
     mipmap: () => {
       const texture = this.pick(this.textures);
@@ -335,7 +457,7 @@ class App extends Random {
   };
 
   step() {
-    const name = this.pick([...Object.keys(this.steps), 'draw', 'draw', 'draw', 'setting', 'upload']);
+    const name = this.pick([...Object.keys(this.steps), 'draw', 'draw', 'draw', 'setting', 'upload', 'read']);
     this.steps[name]();
   }
 
@@ -344,7 +466,7 @@ class App extends Random {
     const { gl } = this;
     const objects = [...this.textures, ...this.programs]
       .map(({ handle }) => handle)
-      .concat(this.buffers, this.layouts, this.single, this.multi, this.reader, this.sampler);
+      .concat(this.buffers, this.renderbuffers, this.layouts, this.single, this.multi, this.reader, this.sampler);
     const plain = (value) =>
       ArrayBuffer.isView(value)
         ? [...value]
@@ -352,7 +474,7 @@ class App extends Random {
           ? objects.indexOf(value)
           : value;
     const names =
-      /^(BLEND($|_COLOR|_SRC|_DST)|(COLOR|DEPTH)_(WRITEMASK|CLEAR_VALUE)|DEPTH_(FUNC|TEST)|STENCIL_(FUNC|REF|TEST|FAIL|PASS|BACK_PASS)|SCISSOR_|VIEWPORT|UNPACK_|ACTIVE_TEXTURE|CURRENT_PROGRAM|TEXTURE_BINDING|(ARRAY_BUFFER|VERTEX_ARRAY|SAMPLER|\w+_FRAMEBUFFER|COPY_\w+|UNIFORM_BUFFER)_BINDING$)/;
+      /^(BLEND($|_COLOR|_SRC|_DST)|(COLOR|DEPTH)_(WRITEMASK|CLEAR_VALUE)|DEPTH_(FUNC|TEST|RANGE)|CULL_FACE|FRONT_FACE|LINE_WIDTH|BLEND_EQUATION|RENDERBUFFER_BINDING|TRANSFORM_FEEDBACK_(ACTIVE|PAUSED)|STENCIL_(FUNC|REF|TEST|FAIL|PASS|BACK_PASS)|SCISSOR_|VIEWPORT|UNPACK_|ACTIVE_TEXTURE|CURRENT_PROGRAM|TEXTURE_BINDING|(ARRAY_BUFFER|VERTEX_ARRAY|SAMPLER|\w+_FRAMEBUFFER|COPY_\w+|UNIFORM_BUFFER)_BINDING$)/;
     const state = Object.keys(GL)
       .filter((name) => names.test(name))
       .map((name) => [name, plain(gl.getParameter(GL[name]))]);
@@ -363,7 +485,6 @@ class App extends Random {
       ...Object.fromEntries(state),
       uniforms,
       constant: plain(gl.getVertexAttrib(5, GL.CURRENT_VERTEX_ATTRIB)),
-      error: gl.getError(),
     };
   }
 
@@ -392,52 +513,106 @@ class App extends Random {
   }
 }
 
-const context = () =>
-  Object.assign(document.createElement('canvas'), { width: SIDE * 2, height: SIDE }).getContext('webgl2', {
+const context = (attributes, width = SIDE * 2) =>
+  Object.assign(document.createElement('canvas'), { width, height: SIDE }).getContext('webgl2', {
     antialias: false,
+    ...attributes,
   });
 const lose = (gl) => gl?.getExtension('WEBGL_lose_context')?.loseContext();
+
+/** It has colour where its alpha is zero, as an atlas with a glyph in each channel has. */
+function glyphCanvas() {
+  const gl = context({ premultipliedAlpha: false, preserveDrawingBuffer: true }, SIDE);
+  gl.enable(GL.SCISSOR_TEST);
+  for (const alpha of [0, 1]) {
+    gl.scissor(0, 0, SIDE >> alpha, SIDE >> alpha);
+    gl.clearColor(0.2, 0.4, 0.6, alpha);
+    gl.clear(GL.COLOR_BUFFER_BIT);
+  }
+  return gl;
+}
+
+/** `gl`, whose context can be set to go just before one of its next calls. */
+function withFuse(ledger) {
+  const fuse = { calls: Infinity };
+  fuse.gl = new Proxy(ledger.gl, {
+    get(gl, name) {
+      if (!fuse.calls--) lose(ledger.real);
+      return gl[name];
+    },
+  });
+  return fuse;
+}
 
 export async function run(seed, steps) {
   const ledger = new Ledger(context());
   ledger.adopt({});
-  const [plain, guarded] = [context(), ledger.gl].map((gl) => new App(gl, seed));
+  const fuse = withFuse(ledger);
+  const video = await steppedVideo();
+  const apps = [context(), fuse.gl].map((gl) => new App(gl, seed, video));
   const faults = new Random(seed + 1e6);
-  const both = (count) => {
-    for (let step = 0; step < count; step++) for (const app of [plain, guarded]) app.step();
-  };
+  const differentErrors = [];
+  const notRefused = [];
   let losses = 0;
+
+  /** A context that is lost raises no errors, and so they are compared only while it is not. */
+  const onBoth = (name, work) => {
+    const [expected, actual] = apps.map((app) => {
+      work(app);
+      const errors = new Set([...app.errors, ...app.takeErrors()]);
+      app.errors.clear();
+      return [...errors].sort().join();
+    });
+    if (ledger.real?.isContextLost() === false && expected !== actual)
+      differentErrors.push(`${name}: ${expected} / ${actual}`);
+    return expected;
+  };
+  const both = (count) =>
+    onBoth('steps', (app) => {
+      app.pollFences();
+      for (let step = 0; step < count; step++) app.step();
+    });
+  const everyInvalidCall = () => {
+    for (const name in apps[0].invalid) if (!onBoth(name, (app) => app.invalid[name]())) notRefused.push(name);
+  };
+
   for (let done = 0; done < steps; done += 10) {
+    const last = done + 10 >= steps;
     both(10);
-    await sleep(0);
+    await (faults.below(3) ? sleep(0) : video.next());
     if (faults.random() < 0.12) while (!ledger.settled) await sleep(20);
-    if (faults.random() > 0.2 && done + 10 < steps) continue;
+    if (faults.random() > 0.2 && !last) continue;
     losses++;
-    // Calls go on before the loss is known, and after.
-    lose(ledger.real);
+    if (last && seed % 2) everyInvalidCall();
+    // The loss comes in the middle of a frame. Calls go on before it is known, and after.
+    fuse.calls = faults.below(40);
+    while (fuse.calls >= 0) both(1);
     both(faults.below(6));
     await sleep(0);
     ledger.suspend();
     both(faults.below(6));
-    await sleep(0);
+    if (last && !(seed % 2)) everyInvalidCall();
+    await video.next();
     await ledger.restore(context(), new AbortController().signal);
   }
-  const states = [plain, guarded].map((app) => app.describe());
-  const [expected, actual] = [plain, guarded].map((app) => app.show());
+  onBoth('deleted objects', (app) => app.invalid.deleted());
+  while (apps.some((app) => app.fences.size)) {
+    await sleep(4);
+    both(0);
+  }
+  const states = apps.map((app) => app.describe());
+  const [expected, actual] = apps.map((app) => app.show());
   const { lostContent } = ledger;
   const wrong = expected.flatMap((pixels, texture) =>
     pixels.some((byte, at) => byte !== actual[texture][at]) ? [texture] : [],
   );
-  const errors = [plain, guarded].map(({ gl }) => gl.getError());
-  for (const gl of [plain.gl, ledger.real]) lose(gl);
+  const errors = apps.flatMap((app) => app.takeErrors());
+  const reads = apps[1].reads.map((read, id) =>
+    read === 'failed' ? read : read === apps[0].reads[id] ? 'right' : 'wrong',
+  );
+  for (const gl of [apps[0].gl, ledger.real, ...apps.map((app) => app.glyphs)]) lose(gl);
   ledger.dispose();
-  return {
-    seed,
-    losses,
-    lostContent,
-    wrong,
-    errors,
-    states,
-    colours: new Set(expected.flatMap((pixels) => [...pixels])).size,
-  };
+  video.remove();
+  const colours = new Set(expected.flatMap((pixels) => [...pixels])).size;
+  return { seed, losses, lostContent, wrong, errors, differentErrors, notRefused, reads, states, colours };
 }

@@ -101,3 +101,20 @@ export function start() {
     },
   };
 }
+
+/** A video of 16 x 16 that shows a new picture at each call of `next`. */
+export async function steppedVideo() {
+  const pen = Object.assign(document.createElement('canvas'), { width: 16, height: 16 }).getContext('2d', {
+    willReadFrequently: true,
+  });
+  const video = Object.assign(document.createElement('video'), { muted: true, srcObject: pen.canvas.captureStream() });
+  let pictures = 0;
+  video.next = async () => {
+    const shown = new Promise((resolve) => video.requestVideoFrameCallback(resolve));
+    for (const side of [16, 6])
+      Object.assign(pen, { fillStyle: `hsl(${++pictures * 47} 80% 50%)` }).fillRect(0, 0, side, side);
+    await shown;
+  };
+  await Promise.all([document.body.appendChild(video).play(), video.next()]);
+  return video;
+}

@@ -54,7 +54,7 @@ export function retainImage(source: SourceAtUpload): RetainedImage | null {
     bitmap.uploaded();
     return bitmap;
   }
-  if (live) return new LiveSource(source);
-  if (unpremultiplied.has(image)) return null;
-  return inOutage || unreadable || budget().admits(width * height * 4) ? new Snapshot(source) : null;
+  const exact = !unpremultiplied.has(image);
+  if (exact && !live && (inOutage || unreadable || budget().admits(width * height * 4))) return new Snapshot(source);
+  return source.whole && !unreadable && !(image instanceof ImageData && !live) ? new LiveSource(source) : null;
 }

@@ -14,7 +14,7 @@ export const loadedArrays = new WeakMap<ArrayBufferLike, Remote>();
 export const loadedFiles = new Map<number, Remote>();
 
 /** FNV-1a over words. `crypto.subtle` would do, but pages served over plain http lack it. */
-function checksumOf(bytes: Uint8Array): number {
+export function checksumOf(bytes: Uint8Array): number {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let hash = 0x811c9dc5 ^ bytes.length;
   for (let at = 0; at < bytes.length; at += at + 4 <= bytes.length ? 4 : 1) {

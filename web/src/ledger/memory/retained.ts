@@ -4,6 +4,8 @@ export interface Retained {
   readonly bytes: number;
   /** It can change or die unseen, so the texture must be read back. */
   readonly volatile?: boolean;
+  /** It is the app's own source, which may show something later than what was uploaded. */
+  readonly approximate?: boolean;
   /** It cannot be uploaded until `download` and then `load` have run. */
   readonly evicted?: boolean;
   /** Other data from which it can be made again. */
@@ -25,8 +27,6 @@ export interface Retained {
 export interface RetainedImage extends Retained {
   /** Null while it is evicted, or once it is gone. */
   readonly image: TexImageSource | null;
-  /** It is the app's own source, which will soon show something else. */
-  readonly live?: boolean;
 }
 
 /** Like `Promise.all`, but leaves nothing running when it rejects. */

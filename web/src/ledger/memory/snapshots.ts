@@ -32,6 +32,8 @@ export interface SourceAtUpload {
   readonly unreadable: boolean;
   /** The app replaces this texture all the time. */
   readonly recurring: boolean;
+  /** It replaces all of one subresource. */
+  readonly whole: boolean;
   /** Whether the context that took the upload has been lost since. */
   contextLost(): boolean;
   /** The GPU is already gone, so a blank source is what the app meant to upload. */
@@ -127,24 +129,49 @@ export class Snapshot implements RetainedImage {
   }
 }
 
-/** The app's own source, for a texture that it replaces all the time. Call after `noteUpload`. */
+/** By video. A decoder has few frames to lend, so only the last is held. */
+const heldFrames = new WeakMap<object, VideoFrame>();
+
+/** The picture that a video shows now, if that is in memory. It is shared, and not copied. */
+function holdFrame(video: HTMLVideoElement): VideoFrame | null {
+  heldFrames.get(video)?.close();
+  if (video.readyState < video.HAVE_CURRENT_DATA || !globalThis.VideoFrame) return null;
+  const frame = new VideoFrame(video);
+  heldFrames.set(video, frame);
+  if (!frame.format) frame.close();
+  return frame;
+}
+
+/** The app's own source, where a snapshot would cost too much or be wrong. Call after `noteUpload`. */
 export class LiveSource implements RetainedImage {
   readonly volatile = true;
-  readonly live = true;
   readonly bytes = 0;
   readonly #source: SourceAtUpload;
+  readonly #frame: VideoFrame | null;
   readonly #upload = uploads;
 
   constructor(source: SourceAtUpload) {
     this.#source = source;
+    this.#frame = 'videoWidth' in source.image ? holdFrame(source.image) : null;
   }
 
   get image(): TexImageSource {
-    return this.#source.image;
+    const frame = this.#frame;
+    return frame?.format && survived(frame, this.#source) ? frame : this.#source.image;
+  }
+
+  /** A bitmap and a frame never change. */
+  get approximate(): boolean {
+    return !('close' in this.image);
+  }
+
+  copied(): void {
+    this.#frame?.close();
   }
 
   intact(): boolean {
-    const { image, width, height } = this.#source;
+    const { image } = this;
+    const { width, height } = this.#source;
     if ('videoWidth' in image) return image.readyState >= image.HAVE_CURRENT_DATA;
     if ('displayWidth' in image) return image.displayWidth > 0;
     const unchanged = latestUploads.get(image) === this.#upload && image.width === width && image.height === height;

@@ -1,8 +1,7 @@
-import { BUFFER_TARGETS, INDEX_MAX } from '../state/bindings.ts';
+import { BUFFER_TARGETS } from '../state/bindings.ts';
 import type { Buffer } from '../state/buffer.ts';
 import { type Handle, realOf } from '../state/resource.ts';
 import { contentOf } from '../tracking/records.ts';
-import { readFailed } from '../tracking/uploads.ts';
 import { bytesOf, GL } from '../webgl/gl.ts';
 import type { Methods } from './forwarder.ts';
 import type { Uses } from './parts.ts';
@@ -14,9 +13,8 @@ export function bufferMethods({
   state,
   buffers,
   gpuWrites,
-  forward,
   noted,
-}: Uses<'context' | 'state' | 'buffers' | 'gpuWrites' | 'forward' | 'noted'>): Methods {
+}: Uses<'context' | 'state' | 'buffers' | 'gpuWrites' | 'noted'>): Methods {
   function bind(target: number, handle: Handle<Buffer> | null): Buffer | null | undefined {
     const buffer = state.objects.usable(handle);
     const forIndices = target === GL.ELEMENT_ARRAY_BUFFER;
@@ -24,7 +22,7 @@ export function bufferMethods({
     if (buffer) {
       const forCopying = target === GL.COPY_READ_BUFFER || target === GL.COPY_WRITE_BUFFER;
       if (!buffer.bound) buffer.target = target;
-      else if ((buffer.target === GL.ELEMENT_ARRAY_BUFFER) !== forIndices && !forCopying) return undefined;
+      else if (buffer.forIndices !== forIndices && !forCopying) return undefined;
       buffer.bound = true;
       if (target !== GL.PIXEL_PACK_BUFFER && !forCopying && contentOf(buffer).state === 'gpuDirty')
         gpuWrites.read([buffer]);
@@ -37,7 +35,7 @@ export function bufferMethods({
   function bindRange(target: number, index: number, handle: Handle<Buffer> | null, offset = 0, size?: number): void {
     const { uniformBuffers, feedback } = state.bindings;
     const forFeedback = target === GL.TRANSFORM_FEEDBACK_BUFFER && !feedback.active;
-    if (!(index >= 0 && index < INDEX_MAX && (forFeedback || target === GL.UNIFORM_BUFFER))) return;
+    if (!forFeedback && target !== GL.UNIFORM_BUFFER) return;
     const buffer = bind(target, handle);
     if (buffer === undefined) return;
     (forFeedback ? feedback.ranges : uniformBuffers)[index] = buffer ? { buffer, offset, size } : undefined;
@@ -74,18 +72,5 @@ export function bufferMethods({
       const destination = state.bindings.buffer(writeTarget);
       if (source && destination) buffers.copy(source, from, destination, to, size);
     }),
-    getBufferSubData(
-      ...args: [target: number, offset: number, into: ArrayBufferView, skip?: number, count?: number]
-    ): void {
-      forward('getBufferSubData', args);
-      const [target, offset, into, skip, count] = args;
-      const buffer = state.bindings.buffer(target);
-      if (buffer && contentOf(buffer).lostWith) readFailed(context, into);
-      if (!buffer || !context.inOutage) return;
-      const bytes = bytesOf(into, skip, count);
-      const known = buffers.bytesOf(buffer);
-      if (known) bytes.set(known.subarray(offset, offset + bytes.length));
-      else readFailed(context, into);
-    },
   };
 }

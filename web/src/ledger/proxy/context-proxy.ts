@@ -9,12 +9,14 @@ import { objectMethods } from './objects.ts';
 import type { Parts } from './parts.ts';
 import { programMethods } from './programs.ts';
 import { queryMethods } from './queries.ts';
+import { readMethods } from './reads.ts';
 import { settingMethods } from './settings.ts';
 import { shaderMethods } from './shaders.ts';
 import { textureMethods } from './textures.ts';
 import { feedbackMethods } from './transform-feedback.ts';
 import { uniformMethods } from './uniforms.ts';
 import { uploadMethods } from './uploads.ts';
+import { validate } from './validation.ts';
 import { vertexMethods } from './vertex-arrays.ts';
 import { restrictToWebGL1 } from './webgl1.ts';
 
@@ -33,6 +35,7 @@ const GROUPS = [
   drawMethods,
   clearMethods,
   copyMethods,
+  readMethods,
   queryMethods,
 ];
 
@@ -42,6 +45,7 @@ export function createContextProxy(parts: Parts): Gl {
   const { canvas } = context.gl;
   const native = (context.webgl1 ? WebGLRenderingContext : WebGL2RenderingContext).prototype;
   const methods: Methods = Object.assign({}, ...GROUPS.map((group) => group(parts)));
+  validate(methods, parts);
   Object.assign(methods, extensionMethods(parts, methods));
   if (context.webgl1) restrictToWebGL1(methods, parts);
   const members: PropertyDescriptorMap = {};

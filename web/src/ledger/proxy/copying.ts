@@ -1,13 +1,10 @@
-// The calls that take pixels from the read framebuffer.
+// The calls that copy pixels from the read framebuffer to another image.
 import { ASPECT_BITS, type Aspect, type Subresource } from '../state/image-resource.ts';
 import { faceOf } from '../state/texture.ts';
 import { drawTargetOf } from '../tracking/draws.ts';
 import type { Recording } from '../tracking/gpu-writes.ts';
-import { zeroStepOf } from '../tracking/patches.ts';
 import { attachmentAllocationsOf } from '../tracking/records.ts';
-import type { Step } from '../tracking/step.ts';
-import { readFailed, unfilledArrays } from '../tracking/uploads.ts';
-import { encodingOf, pixelBytes } from '../webgl/formats.ts';
+import { encodingOf } from '../webgl/formats.ts';
 import { asIntegers, GL } from '../webgl/gl.ts';
 import { covers, type Rect, rectOf } from '../webgl/rect.ts';
 import { aspectsIn, notingFirst, scissorSpares } from './drawing.ts';
@@ -68,7 +65,6 @@ export function copyMethods({
       const [x, y, width, height] = args.slice(defines ? 3 : -4);
       const [toX, toY, z] = defines ? [0, 0, 0] : [args[2], args[3], texture.layered ? args[4] : 0];
       if (defines) {
-        if (texture.immutable) return;
         const shape = { level, width, height, internalFormat: args[2], firstLayer: faceOf(target), layers: 1 };
         texture.encodings[level] = encodingOf(args[2]);
         storage.allocateEmpty(texture, [target], shape, ...texture.encodings[level]);
@@ -88,31 +84,6 @@ export function copyMethods({
       const inBounds = sources.every((source) => covers(source, rectOf([x, y, width, height])));
       for (const to of texture.subresourcesAt(target, level, z)) {
         gpuWrites.write(to, defines || (inBounds && covers(rectOf([toX, toY, width, height]), to)), sources, record);
-      }
-    }),
-    ...before(['readPixels'], (args, method) => {
-      const into: unknown = args[6];
-      const sources = sourcesOf('colour');
-      const { readFramebuffer } = state.bindings;
-      const buffer = state.bindings.buffer(GL.PIXEL_PACK_BUFFER);
-      if (buffer) {
-        const [, , width, height, format, type] = args;
-        const whole = into === 0 && width * height * pixelBytes(format, type) === buffer.size;
-        const command = {
-          kind: 'readPixels',
-          call: { method, args },
-          source: readFramebuffer.state,
-          buffer,
-          pack: state.pixelStore,
-        } as const;
-        // A write that replaces a buffer drops the step that gave it its size.
-        const allocation = (): Step[] => (whole ? [zeroStepOf(buffer)] : []);
-        gpuWrites.write(buffer, whole, sources, () =>
-          sources.length ? { command, needs: [...allocation(), ...attachmentAllocationsOf(readFramebuffer)] } : null,
-        );
-      } else if (ArrayBuffer.isView(into)) {
-        if (gpuWrites.read(sources) || context.inOutage) readFailed(context, into);
-        else unfilledArrays.delete(into.buffer);
       }
     }),
   };

@@ -2,6 +2,7 @@ import type { Extension } from '../replay/capabilities.ts';
 import type { ImageResource } from '../state/image-resource.ts';
 import type { Handle } from '../state/resource.ts';
 import { EXTENSION_DEFAULTS } from '../state/settings.ts';
+import type { Texture } from '../state/texture.ts';
 import { type Gl, invoke, NO_CONTEXT } from '../webgl/gl.ts';
 import { PROMOTED } from '../webgl/webgl1.ts';
 import type { Methods } from './forwarder.ts';
@@ -23,8 +24,9 @@ export function extensionMethods(
     queryContext,
     draws,
     lostContent,
+    validator,
     forward,
-  }: Uses<'context' | 'state' | 'capabilities' | 'queryContext' | 'draws' | 'lostContent' | 'forward'>,
+  }: Uses<'context' | 'state' | 'capabilities' | 'queryContext' | 'draws' | 'lostContent' | 'validator' | 'forward'>,
   core: Methods,
 ): Methods {
   const { extensions, supported } = capabilities;
@@ -33,17 +35,22 @@ export function extensionMethods(
 
   /** Records a call of an extension's method. */
   function note(extension: string, method: string, args: number[]): void {
+    const call = { method, args, extension };
+    const accepted = (kind = String(args)): boolean => validator.known(call, kind) ?? validator.ask(call, kind, true);
     if (DRAWS.test(method)) {
       draws.noteCall(method, args, extension);
     } else if (PER_DRAW_BUFFER.test(method)) {
       // The draw buffer is the last argument of `enableiOES` and `disableiOES`, and the first of the rest.
       const key = /^(en|dis)able/.test(method) ? `enablei ${args}` : `${method} ${args[0]}`;
-      state.settings.set(key, { method, args, extension });
+      if (accepted()) state.settings.set(key, call);
     } else if (method in EXTENSION_DEFAULTS || method === 'polygonOffsetClampEXT') {
-      state.settings.set(method, { method, args, extension });
+      if (!(method in EXTENSION_DEFAULTS) || accepted()) state.settings.set(method, call);
     } else if (method === 'framebufferTextureMultiviewOVR') {
       const [target, point, handle, level, layer, views] = args;
-      noteAttachment(state, target, point, handle as Handle<ImageResource> | null, { level, layer, views });
+      if (
+        accepted(String([target, point, level, layer, views, state.objects.usable(handle as Handle<Texture>)?.target]))
+      )
+        noteAttachment(state, target, point, handle as Handle<ImageResource> | null, { level, layer, views });
     } else {
       lostContent.reportUnrecordable(`${extension}.${method} is not covered`);
     }

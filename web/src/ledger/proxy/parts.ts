@@ -4,6 +4,7 @@ import type { CurrentContext } from '../state/context.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import type { BufferWrites } from '../tracking/buffers.ts';
 import type { Draws } from '../tracking/draws.ts';
+import type { FailedReads } from '../tracking/failed-reads.ts';
 import type { Frames } from '../tracking/frames.ts';
 import type { GpuWrites } from '../tracking/gpu-writes.ts';
 import type { LostContent } from '../tracking/lost-content.ts';
@@ -15,6 +16,7 @@ import type { Reflection } from '../tracking/reflection.ts';
 import type { RenderTargets } from '../tracking/render-targets.ts';
 import type { Storage } from '../tracking/storage.ts';
 import type { Uploads } from '../tracking/uploads.ts';
+import type { Validator } from '../tracking/validator.ts';
 import type { Forwarder } from './forwarder.ts';
 
 /** What the proxy's methods report to. Each group of methods names the few that it uses. */
@@ -36,6 +38,8 @@ export interface Parts extends Forwarder {
   storage: Storage;
   mipmaps: Mipmaps;
   uploads: Uploads;
+  validator: Validator;
+  failedReads: FailedReads;
 }
 
 export type Uses<Name extends keyof Parts> = Pick<Parts, Name>;

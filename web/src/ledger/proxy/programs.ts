@@ -50,7 +50,11 @@ export function programMethods({
       if (program?.pending) pending.flush(program);
       context.gl.useProgram(realOf(handle));
       if (program?.link?.uniformsPending) pending.flushUniforms(program.link);
-      if (program === null || (program?.link && !program.link.invalid)) state.bindings.program = program;
+      const link = program?.link;
+      // Which calls a uniform accepts must be known before the first.
+      if (link && !link.samplers) reflection.samplersOf(link);
+      const usable = program === null || (link && (link.everLinked || !link.samplers));
+      if (usable && !state.bindings.feedback.running) state.bindings.program = program ?? null;
     },
     ...change('attachShader', (program, handle: Handle<Shader>) => {
       const shader = state.objects.usable(handle);
@@ -68,6 +72,7 @@ export function programMethods({
     }),
     ...change('linkProgram', (program) => {
       program.link = new Link(program);
+      if (program === state.bindings.program) reflection.samplersOf(program.link);
     }),
     ...change('uniformBlockBinding', ({ link }, block: number, binding: number) => {
       if (link && link.blocks.get(block) !== binding) link.blocks = new Map(link.blocks).set(block, binding);

@@ -23,14 +23,23 @@ const PASSED_ON = [
   'waitSync',
 ];
 
+const TIME_ELAPSED_EXT = 0x88bf;
+const QUERY_TARGETS: readonly number[] = [
+  GL.ANY_SAMPLES_PASSED,
+  GL.ANY_SAMPLES_PASSED_CONSERVATIVE,
+  GL.TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN,
+  TIME_ELAPSED_EXT,
+];
+
 export function queryMethods({
   context,
   state,
   capabilities,
   queryContext,
+  failedReads,
   forward,
   noted,
-}: Uses<'context' | 'state' | 'capabilities' | 'queryContext' | 'forward' | 'noted'>): Methods {
+}: Uses<'context' | 'state' | 'capabilities' | 'queryContext' | 'failedReads' | 'forward' | 'noted'>): Methods {
   const lastAnswers = new Map<string, unknown>();
 
   /** Asks the real context, and `otherwise` if it is gone: it may be found so only by asking. */
@@ -87,30 +96,35 @@ export function queryMethods({
       'getSamplerParameter',
       (handle: Handle<Sampler>, name: number) => parameterOf(handle[RECORD]?.parameters ?? {}, name) ?? null,
     ),
-    // A fence is set again on the next context, and is passed there.
-    asking('clientWaitSync', () => GL.TIMEOUT_EXPIRED),
-    asking('getSyncParameter', (_sync: unknown, name: number) => (name === GL.SYNC_STATUS ? GL.UNSIGNALED : null)),
     asking('getQuery', (target: number) => state.bindings.queries.get(slotOf(target))?.handle ?? null),
     noted('beginQuery', (target: number, handle: Handle<Query>) => {
       const query = state.objects.usable(handle);
-      if (!query || state.bindings.queries.has(slotOf(target))) return;
+      const fits = query?.bound ? query.target === target : QUERY_TARGETS.includes(target);
+      if (!query || !fits || state.bindings.queries.has(slotOf(target))) return;
       Object.assign(query, { target, bound: true, resultLost: context.inOutage });
       state.bindings.queries.set(slotOf(target), query);
     }),
-    noted('endQuery', (target: number) => void state.bindings.queries.delete(slotOf(target))),
+    noted('endQuery', (target: number) => {
+      const { queries } = state.bindings;
+      if (queries.get(slotOf(target))?.target === target) queries.delete(slotOf(target));
+    }),
     {
       getError(): number {
         const raised = context.gl.getError();
         if (raised && !context.inOutage) context.errors.add(raised);
         const [error = GL.NO_ERROR] = context.errors;
         context.errors.delete(error);
+        if (error === GL.INVALID_OPERATION) failedReads.clear();
         return error;
       },
       isContextLost: (): boolean => !context.adopted && context.gl.isContextLost() !== false,
       getQueryParameter(...args: [Handle<Query>, number]): unknown {
         const query = state.objects.usable(args[0]);
         if (!query || !(query.resultLost || context.inOutage)) return forward('getQueryParameter', args);
-        return args[1] === GL.QUERY_RESULT_AVAILABLE || query.safeAnswer;
+        if (args[1] === GL.QUERY_RESULT_AVAILABLE) return true;
+        // No count is safe to give, so this is a read that failed.
+        if (query.target === GL.TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN) context.errors.add(GL.INVALID_OPERATION);
+        return query.safeAnswer;
       },
     },
   );

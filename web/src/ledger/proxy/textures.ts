@@ -1,6 +1,5 @@
-import { INDEX_MAX } from '../state/bindings.ts';
 import { type Handle, realOf } from '../state/resource.ts';
-import type { Sampler, Texture } from '../state/texture.ts';
+import { isCubeFace, type Sampler, type Texture } from '../state/texture.ts';
 import { GL } from '../webgl/gl.ts';
 import type { Methods } from './forwarder.ts';
 import type { Uses } from './parts.ts';
@@ -10,12 +9,15 @@ export function textureMethods({
   state,
   frames,
   pending,
+  validator,
   noted,
-}: Uses<'context' | 'state' | 'frames' | 'pending' | 'noted'>): Methods {
+}: Uses<'context' | 'state' | 'frames' | 'pending' | 'validator' | 'noted'>): Methods {
   function set(owner: Texture | Sampler | null | undefined, form: 'i' | 'f', name: number, value: number): void {
     const last = owner?.parameters[name];
-    if (owner && (last?.value !== value || last.form !== form))
-      owner.parameters = { ...owner.parameters, [name]: { value, form } };
+    if (!owner || (last?.value === value && last.form === form)) return;
+    owner.parameters = { ...owner.parameters, [name]: { value, form } };
+    // The range of levels decides which of them can be attached.
+    if (name === GL.TEXTURE_BASE_LEVEL || name === GL.TEXTURE_MAX_LEVEL) state.allocations++;
   }
 
   const samplerMethods = (['i', 'f'] as const).map((form) =>
@@ -35,14 +37,16 @@ export function textureMethods({
       },
       activeTexture(unit: number): void {
         context.gl.activeTexture(unit);
-        if (unit >= GL.TEXTURE0 && unit < GL.TEXTURE0 + INDEX_MAX) state.bindings.activeUnit = unit - GL.TEXTURE0;
+        const index = (unit - GL.TEXTURE0) >>> 0;
+        if (unit && index < validator.limit(GL.MAX_COMBINED_TEXTURE_IMAGE_UNITS)) state.bindings.activeUnit = index;
       },
       bindTexture(target: number, handle: Handle<Texture> | null): void {
         context.gl.bindTexture(target, realOf(handle));
         const { bindings } = state;
         const texture = state.objects.usable(handle);
         const slot = bindings.textureSlot(target);
-        if (texture === undefined || slot < 0 || (texture?.bound && texture.target !== target)) return;
+        if (texture === undefined || slot < 0 || isCubeFace(target) || (texture?.bound && texture.target !== target))
+          return;
         bindings.textures[slot] = texture;
         if (!texture) return;
         texture.bound = true;
@@ -53,7 +57,7 @@ export function textureMethods({
     },
     noted('bindSampler', (unit: number, handle: Handle<Sampler> | null) => {
       const sampler = state.objects.usable(handle);
-      if (sampler !== undefined && unit >= 0 && unit < INDEX_MAX) state.bindings.samplers[unit] = sampler;
+      if (sampler !== undefined) state.bindings.samplers[unit >>> 0] = sampler;
     }),
     ...samplerMethods,
   );

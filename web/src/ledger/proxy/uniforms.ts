@@ -1,6 +1,6 @@
 import { type Handle, RECORD, realOf } from '../state/resource.ts';
 import type { Location, UniformForm } from '../state/uniforms.ts';
-import { invoke } from '../webgl/gl.ts';
+import { GL, invoke } from '../webgl/gl.ts';
 import type { Methods } from './forwarder.ts';
 import type { Uses } from './parts.ts';
 
@@ -22,18 +22,22 @@ for (const width of [1, 2, 3, 4]) {
 
 const { uniform1f, uniform1i, uniform3f, uniformMatrix3fv, uniformMatrix4fv } = FORMS;
 
-export function uniformMethods({ context, state }: Uses<'context' | 'state'>): Methods {
+export function uniformMethods({ context, state, validator }: Uses<'context' | 'state' | 'validator'>): Methods {
   /** A location of any program but the one in use sets nothing. */
   function inUse(handle: At): Location | undefined {
     const location = handle?.[RECORD];
     return location?.owner === state.bindings.program?.link ? location : undefined;
   }
 
+  const isUnit = (value: number): boolean => value >>> 0 < validator.limit(GL.MAX_COMBINED_TEXTURE_IMAGE_UNITS);
+
   function note(handle: At, form: UniformForm, data: List, skip = 0, count = 0): void {
     const location = inUse(handle);
     const length = count || data.length - skip;
     if (!location || !(length > 0) || length % form.width || skip + length > data.length) return;
+    for (let at = 0; at < length && location.uniform.isSampler; at++) if (!isUnit(data[skip + at])) return;
     const start = location.reserve(form, length);
+    if (start < 0) return;
     const { values } = location.uniform;
     for (let at = 0; at < length; at++) values[start + at] = data[skip + at];
   }
@@ -46,9 +50,9 @@ export function uniformMethods({ context, state }: Uses<'context' | 'state'>): M
 
   function noteOne(handle: At, form: UniformForm, value: number): void {
     const location = inUse(handle);
-    if (!location) return;
+    if (!location || (location.uniform.isSampler && !isUnit(value))) return;
     const start = location.reserve(form, 1);
-    location.uniform.values[start] = value;
+    if (start >= 0) location.uniform.values[start] = value;
   }
 
   const methods: Methods = {};
@@ -90,6 +94,7 @@ export function uniformMethods({ context, state }: Uses<'context' | 'state'>): M
       const location = inUse(handle);
       if (!location) return;
       const start = location.reserve(uniform3f, 3);
+      if (start < 0) return;
       const { values } = location.uniform;
       values[start] = x;
       values[start + 1] = y;

@@ -1,4 +1,3 @@
-import { INDEX_MAX } from '../state/bindings.ts';
 import { type Handle, realOf } from '../state/resource.ts';
 import type { Pointer, VertexArray } from '../state/vertex-array.ts';
 import { GL } from '../webgl/gl.ts';
@@ -6,9 +5,7 @@ import type { Methods } from './forwarder.ts';
 import type { Uses } from './parts.ts';
 
 export function vertexMethods({ context, state, noted }: Uses<'context' | 'state' | 'noted'>): Methods {
-  const change: VertexArray['change'] = (index, attribute) => {
-    if (index >= 0 && index < INDEX_MAX) state.bindings.vertexArray.change(index, attribute);
-  };
+  const change: VertexArray['change'] = (index, attribute) => state.bindings.vertexArray.change(index >>> 0, attribute);
   const point = (index: number, pointer: Omit<Pointer, 'buffer'>): void =>
     change(index, { pointer: { ...pointer, buffer: state.bindings.buffer(GL.ARRAY_BUFFER) } });
   return {

@@ -1,6 +1,5 @@
 // The proxy's methods read their arguments as WebGL 2 does. This keeps from them what WebGL 1 ignores or refuses.
 import { WEBGL2_PIXEL_STORE } from '../state/pixel-store.ts';
-import { TEXTURE_MAX_ANISOTROPY_EXT } from '../state/texture.ts';
 import { SRGB_ALPHA_EXT } from '../webgl/formats.ts';
 import { GL } from '../webgl/gl.ts';
 import { RENDER_MIPMAP } from '../webgl/webgl1.ts';
@@ -11,13 +10,6 @@ type Method = (...args: number[]) => unknown;
 
 /** WebGL 2 takes an offset and a length after these methods' last argument. */
 const WITH_RANGE = /^(buffer(Sub)?Data|(compressedT|t)ex(Sub)?Image2D|uniform\w+v)$/;
-const TEXTURE_PARAMETERS: readonly number[] = [
-  GL.TEXTURE_MAG_FILTER,
-  GL.TEXTURE_MIN_FILTER,
-  GL.TEXTURE_WRAP_S,
-  GL.TEXTURE_WRAP_T,
-  TEXTURE_MAX_ANISOTROPY_EXT,
-];
 const WITHOUT_MIPMAPS: readonly number[] = [GL.SRGB, SRGB_ALPHA_EXT, GL.DEPTH_COMPONENT, GL.DEPTH_STENCIL];
 
 export function restrictToWebGL1(
@@ -52,9 +44,7 @@ export function restrictToWebGL1(
   only(['bindBuffer'], (target) => +target === GL.ARRAY_BUFFER || +target === GL.ELEMENT_ARRAY_BUFFER);
   only(['bindTexture'], (target) => +target === GL.TEXTURE_2D || +target === GL.TEXTURE_CUBE_MAP);
   only(['bindFramebuffer', 'framebufferRenderbuffer', 'framebufferTexture2D'], (target) => +target === GL.FRAMEBUFFER);
-  only(['enable', 'disable'], (capability) => +capability !== GL.RASTERIZER_DISCARD);
   only(['pixelStorei'], (name) => !(name in WEBGL2_PIXEL_STORE));
-  only(['texParameteri', 'texParameterf'], (_, name) => TEXTURE_PARAMETERS.includes(+name));
   only(['uniformMatrix2fv', 'uniformMatrix3fv', 'uniformMatrix4fv'], (_, transpose) => !transpose);
   only(['generateMipmap'], (target) => {
     const base = state.bindings.texture(target)?.levels[0]?.[0];

@@ -10,16 +10,17 @@ export function isMarked(bytes: Uint8Array, offset: number, count = MARK.length)
 export class Readback {
   readonly buffer: WebGLBuffer;
 
-  /** `fill` writes `length` bytes to the start of the buffer on `PIXEL_PACK_BUFFER`. */
+  /** `fill` writes `length` bytes to the start of the buffer on `target`. Indices can be copied only to indices. */
   constructor(
     private readonly gl: Gl,
     readonly length: number,
     fill: () => void,
+    readonly target: number = GL.PIXEL_PACK_BUFFER,
   ) {
     this.buffer = gl.createBuffer();
-    gl.bindBuffer(GL.PIXEL_PACK_BUFFER, this.buffer);
-    gl.bufferData(GL.PIXEL_PACK_BUFFER, Math.max(length, MARK.length), GL.STREAM_COPY);
-    gl.bufferSubData(GL.PIXEL_PACK_BUFFER, 0, MARK);
+    gl.bindBuffer(target, this.buffer);
+    gl.bufferData(target, Math.max(length, MARK.length), GL.STREAM_COPY);
+    gl.bufferSubData(target, 0, MARK);
     fill();
   }
 
@@ -36,15 +37,18 @@ export class ReadbackTransfer {
   private readonly buffer: WebGLBuffer;
   private readonly length: number;
 
-  /** It changes the bindings of `COPY_READ_BUFFER` and `COPY_WRITE_BUFFER`, as `take` does. */
+  /** The read-backs have one target. It changes the bindings for copying and for indices, as `take` does. */
   constructor(
     private readonly gl: Gl,
     private readonly readbacks: readonly Readback[],
   ) {
     this.length = readbacks.reduce((sum, { length }) => sum + length, 0);
     this.buffer = gl.createBuffer();
+    const indices = readbacks[0].target === GL.ELEMENT_ARRAY_BUFFER;
+    if (indices) gl.bindBuffer(GL.ELEMENT_ARRAY_BUFFER, this.buffer);
     gl.bindBuffer(GL.COPY_WRITE_BUFFER, this.buffer);
-    gl.bufferData(GL.COPY_WRITE_BUFFER, this.length + MARK.length, GL.STREAM_READ);
+    // Chromium raises errors of its own when it makes its copy of indices that are for reading.
+    gl.bufferData(GL.COPY_WRITE_BUFFER, this.length + MARK.length, indices ? GL.STREAM_COPY : GL.STREAM_READ);
     gl.bufferSubData(GL.COPY_WRITE_BUFFER, this.length, MARK);
     let at = 0;
     for (const { buffer, length } of readbacks) {

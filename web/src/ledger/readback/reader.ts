@@ -37,20 +37,21 @@ export function startCopy(replay: Replay, target: Target): Read {
   const readbacks = Array.from({ length: Math.ceil(target.size / BAND_BYTES) }, (_, band) => {
     const from = band * BAND_BYTES;
     const length = Math.min(BAND_BYTES, target.size - from);
-    return new Readback(gl, length, () =>
-      gl.copyBufferSubData(GL.COPY_READ_BUFFER, GL.PIXEL_PACK_BUFFER, from, 0, length),
-    );
+    const to = target.forIndices ? GL.ELEMENT_ARRAY_BUFFER : GL.PIXEL_PACK_BUFFER;
+    return new Readback(gl, length, () => gl.copyBufferSubData(GL.COPY_READ_BUFFER, to, from, 0, length), to);
   });
   return { readbacks, arrive: expectBytes(target) };
 }
 
-/** Groups read-backs, in their order, into about a band each. */
+const holdsIndices = (band: Band): boolean => band instanceof Readback && band.target === GL.ELEMENT_ARRAY_BUFFER;
+
+/** Groups read-backs, in their order, into about a band each. Indices travel alone. */
 function inGroups(readbacks: readonly Band[]): Band[][] {
   const groups: Band[][] = [];
   let bytes = Infinity;
   for (const readback of readbacks) {
     bytes += readback.length;
-    if (bytes > BAND_BYTES) {
+    if (bytes > BAND_BYTES || holdsIndices(readback) || holdsIndices(groups[groups.length - 1][0])) {
       groups.push([]);
       bytes = readback.length;
     }
@@ -138,7 +139,7 @@ export class Reader {
 
   private withCopyTargets<T>(gl: Gl, work: () => T): T {
     const result = work();
-    for (const target of [GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER])
+    for (const target of [GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER, GL.ELEMENT_ARRAY_BUFFER])
       gl.bindBuffer(target, this.state.bindings.buffer(target)?.real ?? null);
     return result;
   }

@@ -8,6 +8,7 @@ import type { Renderbuffer, Subresource } from '../state/image-resource.ts';
 import type { ColourSpaces, PixelStore } from '../state/pixel-store.ts';
 import type { Link } from '../state/program.ts';
 import type { Parameters, Sampler, Texture } from '../state/texture.ts';
+import type { FeedbackPass } from '../state/transform-feedback.ts';
 import type { ProgramInputs } from '../state/uniforms.ts';
 import type { VertexLayout } from '../state/vertex-array.ts';
 import type { Transfer } from '../webgl/formats.ts';
@@ -35,6 +36,16 @@ export interface TextureBinding {
   readonly samplerParameters?: Parameters;
 }
 
+/** What was bound for transform feedback, if the draw wrote to it or may have been refused for it. */
+export interface DrawFeedback {
+  readonly ranges: readonly (BufferRange | undefined)[];
+  readonly pass: FeedbackPass | null;
+  /** One of its buffers, which was bound for another use too. */
+  readonly conflict: Buffer | undefined;
+  /** The draw is made only for what it writes to buffers. */
+  readonly discards: boolean;
+}
+
 export interface DrawCommand {
   kind: 'draw';
   call: Call;
@@ -44,8 +55,7 @@ export interface DrawCommand {
   textures: readonly TextureBinding[];
   uniformBuffers: readonly (BufferRange | undefined)[];
   layout: VertexLayout;
-  /** Set if the draw is made for what it writes to buffers, and rasterises nothing. */
-  feedback: { mode: number; ranges: readonly (BufferRange | undefined)[] } | null;
+  feedback: DrawFeedback | null;
 }
 
 /** Copies of the levels that a `generateMipmap` filled. They only save time. */

@@ -68,6 +68,8 @@ export function prepareNextLink(replay: Replay, { shaders, options, real }: Prog
 function configureFeedback(replay: Replay, { real, ranges, active }: TransformFeedback): void {
   const { gl } = replay;
   gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, real);
+  // The draws of its pass have been made again, and it stands where they left it.
+  if (active && gl.getParameter(GL.TRANSFORM_FEEDBACK_ACTIVE)) return;
   replay.bindRanges(GL.TRANSFORM_FEEDBACK_BUFFER, ranges);
   if (!active) return;
   gl.useProgram(replay.real(active.program));

@@ -26,6 +26,8 @@ export function withSavedState<T>(gl: Gl, state: ShadowState, work: (replay: Rep
  */
 export class Replay {
   readonly webgl1: boolean;
+  /** It holds no buffers. */
+  readonly feedback: WebGLTransformFeedback;
   private readonly bufferTargets = BUFFER_TARGETS;
   private readonly textureTargets = TEXTURE_TARGETS;
   /** Some of these the app has deleted, though a recipe or another object still needs them. */
@@ -50,7 +52,8 @@ export class Replay {
     this.vertexArray = this.temporary('VertexArray');
     gl.bindVertexArray(this.vertexArray);
     if (state.bindings.feedback.running && state.bindings.program?.real) gl.pauseTransformFeedback();
-    gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, this.temporary('TransformFeedback'));
+    this.feedback = this.temporary('TransformFeedback');
+    gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, this.feedback);
     for (const target of this.bufferTargets) gl.bindBuffer(target, null);
     this.activateUnit(0);
     this.setSettings([]);
@@ -163,7 +166,7 @@ export class Replay {
     // Deleting an object detaches it from whatever is bound, so nothing of the app's may be.
     gl.bindFramebuffer(GL.FRAMEBUFFER, null);
     gl.bindVertexArray(this.vertexArray);
-    gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, this.temporary('TransformFeedback'));
+    gl.bindTransformFeedback(GL.TRANSFORM_FEEDBACK, this.feedback);
     if (this.tookProgram) gl.useProgram(program?.link?.linked ? program.real : null);
     for (const { deleted, kind, real } of this.made) if (deleted) invoke(gl, `delete${kind}`, [real]);
     for (const cleanUp of this.cleanUps) cleanUp();

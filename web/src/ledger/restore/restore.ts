@@ -135,6 +135,8 @@ export class Restorer {
     const errors = takeErrors(gl);
     if (uploads.length) this.warmup.run(replay);
     for (const upload of uploads.slice(early)) uploadTexture(replay, upload);
+    // A call that names a deleted object must be refused, and would not be with a null in its place.
+    for (const resource of state.objects.list()) if (resource.deleted && !resource.pending) replay.real(resource);
     replay.finish();
     for (const query of state.bindings.queries.values()) gl.beginQuery(query.target, query.real as WebGLQuery);
 

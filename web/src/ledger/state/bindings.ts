@@ -9,8 +9,6 @@ import { isCubeFace, type Sampler, TEXTURE_TARGETS, type Texture } from './textu
 import { TransformFeedback } from './transform-feedback.ts';
 import { VertexArray } from './vertex-array.ts';
 
-/** More than any context has, so that a bad index cannot make the ledger allocate for it. */
-export const INDEX_MAX = 256;
 export const SLOTS_PER_UNIT = 4;
 
 /** What is bound where. */
@@ -50,6 +48,21 @@ export class Bindings {
 
   framebuffer(target: number): Framebuffer {
     return target === GL.READ_FRAMEBUFFER ? this.readFramebuffer : this.drawFramebuffer;
+  }
+
+  /** Whether a buffer is bound for transform feedback, which forbids any other use of it. */
+  captures(buffer: Buffer): boolean {
+    for (const range of this.feedback.ranges) if (range?.buffer === buffer) return true;
+    return false;
+  }
+
+  /** Whether it is bound for anything but transform feedback. */
+  usesOtherwise(buffer: Buffer): boolean {
+    return (
+      [...this.buffers].some(([target, bound]) => bound === buffer && target !== GL.TRANSFORM_FEEDBACK_BUFFER) ||
+      this.uniformBuffers.some((range) => range?.buffer === buffer) ||
+      this.vertexArray.references().includes(buffer)
+    );
   }
 
   /** What `getParameter` gives for a binding; undefined for any other name. */

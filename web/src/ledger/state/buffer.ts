@@ -20,6 +20,16 @@ export class Buffer extends Resource<WebGLBuffer> implements Rect, Tracked {
   get width(): number {
     return this.size;
   }
+
+  get forIndices(): boolean {
+    return this.target === GL.ELEMENT_ARRAY_BUFFER;
+  }
+
+  /** The app has said that it will read what the GPU writes to it. */
+  get forReading(): boolean {
+    const { usage } = this;
+    return usage === GL.STREAM_READ || usage === GL.DYNAMIC_READ || usage === GL.STATIC_READ;
+  }
 }
 
 /** A buffer on an indexed binding point. Without a size it is the whole buffer. */

@@ -59,7 +59,8 @@ export abstract class Resource<Real extends object = object> {
 export class Registry {
   private readonly all = new IterableWeakMap<Resource, true>();
   private readonly byReal = new WeakMap<object, Resource>();
-  private made = 0;
+  /** The serial number of the latest. */
+  made = 0;
 
   add(resource: Resource, real: object | null): void {
     this.all.set(resource, true);

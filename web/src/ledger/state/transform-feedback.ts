@@ -2,9 +2,17 @@ import type { BufferRange } from './buffer.ts';
 import type { Program } from './program.ts';
 import { Resource } from './resource.ts';
 
+/** From one `beginTransformFeedback` to its end. Each draw in it writes where the last one stopped. */
+export interface FeedbackPass {
+  readonly owner: TransformFeedback;
+  readonly mode: number;
+  readonly program: Program;
+  paused: boolean;
+}
+
 export class TransformFeedback extends Resource<WebGLTransformFeedback> {
   readonly ranges: (BufferRange | undefined)[] = [];
-  active: { mode: number; program: Program | null; paused: boolean; drawn: boolean } | null = null;
+  active: FeedbackPass | null = null;
 
   constructor(builtIn = false) {
     super('TransformFeedback');

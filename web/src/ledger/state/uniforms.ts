@@ -24,6 +24,10 @@ export class Uniform {
   /** By element. */
   readonly forms: (UniformForm | undefined)[] = [];
   values = NO_VALUES;
+  /** How the names of the methods that can set it begin. */
+  setter = '';
+  isArray = true;
+  isSampler = false;
 
   #calls: readonly UniformCall[] = [];
 
@@ -69,9 +73,11 @@ export class Location {
     readonly element: number,
   ) {}
 
-  /** Makes room for `count` numbers, and says where in the uniform's values they start. */
+  /** Makes room for `count` numbers, and says where in the uniform's values they start. Negative if it cannot take them. */
   reserve(form: UniformForm, count: number): number {
     const { uniform } = this;
+    const fits = uniform.forms[this.element] === form || form.method.startsWith(uniform.setter);
+    if (!fits || (count > form.width && !uniform.isArray)) return -1;
     const start = this.element * form.width;
     for (let at = 0; at * form.width < count; at++) uniform.forms[this.element + at] = form;
     if (start + count > uniform.values.length) {

@@ -2,7 +2,7 @@ import type { Buffer } from '../state/buffer.ts';
 import type { ByteWrites } from './byte-writes.ts';
 import type { CpuWrites } from './cpu-writes.ts';
 import type { GpuWrites, Recording } from './gpu-writes.ts';
-import { BUFFER_ENCODING, bytesIn, zeroStepOf } from './patches.ts';
+import { BUFFER_ENCODING, bytesIn, wholeStepOf, zeroStepOf } from './patches.ts';
 import { contentOf } from './records.ts';
 
 /** Follows what is written to buffers. */
@@ -41,9 +41,15 @@ export class BufferWrites {
     this.gpuWrites.write(destination, false, [source], record);
   }
 
-  /** What the buffer holds, if that is known without a context. */
+  /** The app is about to read `bytes`, which are all that the buffer holds. */
+  fetched(buffer: Buffer, bytes: Uint8Array): void {
+    this.cpuWrites.addWhole(buffer, wholeStepOf(buffer, BUFFER_ENCODING, bytes), bytes.length);
+  }
+
+  /** What the buffer holds, if that is known without a context. It must not be changed. */
   bytesOf(buffer: Buffer): Uint8Array | null {
-    const content = contentOf(buffer);
-    return content.reproducible ? bytesIn(buffer, content.head, BUFFER_ENCODING) : null;
+    const { reproducible, head } = contentOf(buffer);
+    if (!reproducible) return null;
+    return (head?.command.kind === 'bufferData' && head.command.data?.value) || bytesIn(buffer, head, BUFFER_ENCODING);
   }
 }

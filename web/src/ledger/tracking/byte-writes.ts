@@ -7,6 +7,7 @@ import { dataOf } from '../replay/commands.ts';
 import { Buffer } from '../state/buffer.ts';
 import { area, covers, type Rect } from '../webgl/rect.ts';
 import type { CpuWrites } from './cpu-writes.ts';
+import type { FailedReads } from './failed-reads.ts';
 import type { Frames } from './frames.ts';
 import { commandFor, copyRows, fold, pixelBytesOf, type Rows } from './patches.ts';
 import { contentOf, type Target, usageOf } from './records.ts';
@@ -25,12 +26,18 @@ export class ByteWrites {
     private readonly frames: Frames,
     private readonly capabilities: Capabilities,
     private readonly cpuWrites: CpuWrites,
+    private readonly failedReads: FailedReads,
   ) {}
 
   /** Copies at once, since an app may reuse its array when the call returns. */
   write(target: Target, rect: Rect, encoding: number, rows: Rows): void {
     if (covers(rect, target)) this.replace(target, rect, encoding, rows);
     else this.patch(target, rect, encoding, rows);
+    if (!this.failedReads.any) return;
+    const { source, start, stride } = rows;
+    const last = start + (rect.height - 1) * stride;
+    const bytes = source.subarray(Math.min(start, last), Math.max(start, last) + rect.width * pixelBytesOf(encoding));
+    if (this.failedReads.includes(bytes)) this.cpuWrites.addLost(target, target.label);
   }
 
   private replace(target: Target, rect: Rect, encoding: number, rows: Rows): void {

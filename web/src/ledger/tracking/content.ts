@@ -106,8 +106,15 @@ export class Content {
     if (this.reproducible) this.#head = step;
   }
 
-  setStreamed(streamed: boolean): void {
-    this.#streamed = streamed;
+  /** The last upload came from a source that will soon show something else. */
+  streaming(): void {
+    this.#streamed = true;
+  }
+
+  /** Part of it is about to be written. A step cannot build on an upload that was not kept. */
+  beginPart(): void {
+    if (this.#streamed) this.dirtied();
+    this.#streamed = false;
   }
 
   /** The GPU has written it, or a read-back has begun, and `step` gives all that it now holds. */
@@ -140,6 +147,11 @@ export class Content {
     this.#streamed = false;
     this.#rolledBackMs += ms;
     this.#expiresAfter = expiresAfter;
+  }
+
+  /** A restore will give it what its source shows by then, which may be something else. */
+  approximated(): void {
+    this.#rolledBackMs ||= 1;
   }
 
   /** The next restore answers only for what it loses itself. */

@@ -55,6 +55,7 @@ export function resolveContent(targets: readonly Target[], frame: number, queue:
         queue.cancel(target);
       }
     }
+    if (content.head?.command.data?.approximate) content.approximated();
     // Putting a renderbuffer's content back takes a draw, and most are never used again without a clear.
     const copy = content.head === content.lastCopy && content.head;
     const inMemory = copy && !retainedBy([copy]).some((data) => data.evicted);

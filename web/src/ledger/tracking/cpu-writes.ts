@@ -51,12 +51,10 @@ export class CpuWrites {
   /** Says whether the upload is worth recording. If not, only a read-back can bring it back. */
   beginPart(target: Target): boolean {
     const content = contentOf(target);
-    const { streamed } = content;
     this.gpuWrites.touch(target);
     if (content.state !== 'recorded' || usageOf(target).drawn) this.gpuWrites.read([target], false);
     usageOf(target).uploaded();
-    if (streamed) content.dirtied();
-    content.setStreamed(false);
+    content.beginPart();
     if (content.state === 'gpuDirty') this.queue.add(target);
     return content.reproducible;
   }
@@ -89,6 +87,12 @@ export class CpuWrites {
     this.stamp(target, step, 0);
     contentOf(target).patched(step);
     this.queue.add(target);
+  }
+
+  /** What has just been uploaded was made from content that is lost. `lostWith` names that. */
+  addLost(target: Target, lostWith: string): void {
+    this.gpuWrites.lose(target, lostWith);
+    this.queue.cancel(target);
   }
 
   private stamp(target: Target, step: Step, bytes: number): void {

@@ -1,10 +1,11 @@
-import type { DrawCommand, DrawTarget, TextureBinding } from '../replay/commands.ts';
+import type { DrawFeedback, DrawTarget, TextureBinding } from '../replay/commands.ts';
 import { SLOTS_PER_UNIT } from '../state/bindings.ts';
 import type { Buffer } from '../state/buffer.ts';
 import type { Subresource } from '../state/image-resource.ts';
 import type { Link } from '../state/program.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import type { Texture } from '../state/texture.ts';
+import type { FeedbackPass } from '../state/transform-feedback.ts';
 import { type Call, copyOfArgument, GL } from '../webgl/gl.ts';
 import type { Frames } from './frames.ts';
 import type { GpuWrites, Recording } from './gpu-writes.ts';
@@ -12,6 +13,8 @@ import type { PipelineWarmup } from './pipeline-warmup.ts';
 import { attachmentAllocationsOf, contentOf, type Target, usageOf } from './records.ts';
 import type { Reflection } from './reflection.ts';
 import type { RenderTargets } from './render-targets.ts';
+import type { Step } from './step.ts';
+import type { Validator } from './validator.ts';
 
 const NONE: readonly never[] = [];
 
@@ -24,6 +27,8 @@ export class Draws {
   /** What `record` should record the draw into. */
   private drawn: readonly Subresource[] = NONE;
   private captured: readonly Buffer[] = NONE;
+  /** The step of the last draw in each pass. Null if that was not recorded. */
+  private readonly passes = new WeakMap<FeedbackPass, Step | null>();
 
   constructor(
     private readonly state: ShadowState,
@@ -32,6 +37,7 @@ export class Draws {
     private readonly gpuWrites: GpuWrites,
     private readonly reflection: Reflection,
     private readonly warmup: PipelineWarmup,
+    private readonly validator: Validator,
   ) {}
 
   /** Notes a draw, and says whether to call `record` for it. This runs for every draw call. */
@@ -75,29 +81,37 @@ export class Draws {
     const textures = this.texturesOf(link);
     const sources: Target[] = this.buffersInUse();
     for (const { texture } of textures) if (texture) for (const it of texture.subresources) sources.push(it);
-    const recording = (feedback: DrawCommand['feedback']): Recording =>
-      link.samplers && {
-        command: {
-          kind: 'draw',
-          call,
-          target: drawTargetOf(this.state),
-          link,
-          inputs: link.inputs(),
-          textures,
-          uniformBuffers: bindings.uniformBuffers.length ? [...bindings.uniformBuffers] : NONE,
-          layout: bindings.vertexArray.snapshot(),
-          feedback,
-        },
-        needs: attachmentAllocationsOf(bindings.drawFramebuffer),
-      };
-    if (drawn.length) this.gpuWrites.commit(drawn, sources, () => recording(null));
-    const { active, ranges } = bindings.feedback;
-    if (!captured.length || !active) return;
-    // Where a later draw of the same pass writes is known only to the GPU.
-    this.gpuWrites.commit(captured, sources, () =>
-      active.drawn ? null : recording({ mode: active.mode, ranges: [...ranges] }),
-    );
-    active.drawn = true;
+    const pass = captured.length ? bindings.feedback.active : null;
+    // A draw writes where the last of its pass stopped, so it can be made again only straight after that.
+    const last = pass ? this.passes.get(pass) : undefined;
+    const follows = last === undefined || captured.every((buffer) => contentOf(buffer).head === last);
+    const feedback = bindings.feedback.ranges.length ? this.feedbackOf(pass, !drawn.length) : null;
+    const recording = (): Recording =>
+      link.samplers && follows
+        ? {
+            command: {
+              kind: 'draw',
+              call,
+              target: drawTargetOf(this.state),
+              link,
+              inputs: link.inputs(),
+              textures,
+              uniformBuffers: bindings.uniformBuffers.length ? [...bindings.uniformBuffers] : NONE,
+              layout: bindings.vertexArray.snapshot(),
+              feedback,
+            },
+            needs: attachmentAllocationsOf(bindings.drawFramebuffer),
+          }
+        : null;
+    this.gpuWrites.commit(pass ? [...drawn, ...captured] : drawn, sources, recording);
+    if (pass) this.passes.set(pass, contentOf(captured[0]).reproducible ? contentOf(captured[0]).head : null);
+  }
+
+  private feedbackOf(pass: FeedbackPass | null, discards: boolean): DrawFeedback | null {
+    const { bindings } = this.state;
+    const { ranges } = bindings.feedback;
+    const conflict = ranges.find((range) => range && bindings.usesOtherwise(range.buffer))?.buffer;
+    return pass || conflict ? { ranges: [...ranges], pass, conflict, discards } : null;
   }
 
   private noteTargets(lostWith: string | null): boolean {
@@ -108,7 +122,7 @@ export class Draws {
     let targets = colour;
     if (depth.length && settings.isEnabled(GL.DEPTH_TEST)) targets = targets.concat(depth);
     if (stencil.length && settings.isEnabled(GL.STENCIL_TEST)) targets = targets.concat(stencil);
-    if (!targets.length || !this.gpuWrites.prepare(targets, false, lostWith)) return false;
+    if (!targets.length || !this.validator.canDraw() || !this.gpuWrites.prepare(targets, false, lostWith)) return false;
     this.drawn = targets;
     return true;
   }
@@ -117,7 +131,7 @@ export class Draws {
     const { active, ranges } = this.state.bindings.feedback;
     const buffers = ranges.flatMap((range) => range?.buffer ?? []);
     if (buffers.length && this.gpuWrites.prepare(buffers, false, lostWith)) this.captured = buffers;
-    else if (active) active.drawn = true;
+    else if (active) this.passes.set(active, null);
   }
 
   private buffersInUse(): Buffer[] {

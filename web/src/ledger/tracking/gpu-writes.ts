@@ -1,4 +1,5 @@
 import { budget } from '../memory/budget.ts';
+import { IterableWeakMap } from '../memory/iterable-weak-map.ts';
 import type { Command } from '../replay/commands.ts';
 import { Buffer } from '../state/buffer.ts';
 import type { Subresource } from '../state/image-resource.ts';
@@ -29,6 +30,8 @@ function isKept(source: Target): boolean {
 export class GpuWrites {
   /** While there are any, each draw must look at its buffers. */
   readonly lostBuffers = new Set<Buffer>();
+  /** Buffers that the app has yet to read, each with the serial numbers of the fences that answer for it. */
+  readonly unread = new IterableWeakMap<Buffer, { readonly after: number; until?: number }>();
 
   constructor(
     private readonly frames: Frames,
@@ -59,6 +62,12 @@ export class GpuWrites {
     return lostWith;
   }
 
+  /** Notes that content is made from lost content, which `lostWith` names. */
+  lose(target: Target, lostWith: string): void {
+    loseContent(target, lostWith);
+    if (target instanceof Buffer) this.lostBuffers.add(target);
+  }
+
   /** Notes a write of any kind, before it changes the recipe. */
   touch(target: Target): void {
     const { frames } = this;
@@ -86,12 +95,11 @@ export class GpuWrites {
       if (replaces) usage.replaced(frame, now);
       this.touch(target);
       if (replaces) content.replaced();
-      else if (content.streamed) content.dirtied();
-      content.setStreamed(false);
+      else content.beginPart();
       usage.drawn = true;
-      if (lostWith) content.lost(lostWith);
+      if (lostWith) this.lose(target, lostWith);
       if (target instanceof Buffer) {
-        if (lostWith) this.lostBuffers.add(target);
+        if (target.forReading) this.unread.set(target, { after: target.owner?.made ?? 0 });
       } else {
         if (first) this.lostContent.checkCapabilities(target);
         if (target.resource) target.resource.trackReads = true;

@@ -105,14 +105,18 @@ export function bytesIn(target: Target, head: Step | null, encoding: number): Ui
   return whole;
 }
 
+/** One upload of all the content. It takes `bytes` over. */
+export function wholeStepOf(target: Target, encoding: number, bytes: Uint8Array): Step {
+  const rect = rectOf([0, 0, target.width, target.height]);
+  const step = new Step(commandFor(target, rect, encoding, new RetainedBytes(bytes)), [], rect);
+  step.encoding = encoding;
+  return step;
+}
+
 /** One upload that gives what a chain gives. */
 export function fold(target: Target, head: Step | null, encoding: number): Step | null {
   const whole = bytesIn(target, head, encoding);
-  if (!whole) return null;
-  const rect = rectOf([0, 0, target.width, target.height]);
-  const step = new Step(commandFor(target, rect, encoding, new RetainedBytes(whole)), [], rect);
-  step.encoding = encoding;
-  return step;
+  return whole && wholeStepOf(target, encoding, whole);
 }
 
 /** The same chain, without the patches that a later one of the same rectangle hides. */

@@ -146,7 +146,7 @@ export class PendingUploads {
     const repeatable = upload.steps.every(({ command }) => isRepeatable(command));
     withSavedState(this.context.gl, this.state, (replay) => uploadTexture(replay, upload));
     this.cancelTexture(texture);
-    if (!repeatable) texture.subresources.forEach(loseContent);
+    if (!repeatable) for (const it of texture.subresources) loseContent(it);
     this.listener.uploaded();
   }
 

@@ -94,13 +94,16 @@ function* dataBehind(roots: Step[]): Generator<Retained | null> {
 }
 
 /** Notes that content went with a context. Draws that sample it are followed from now on. */
-export function loseContent(target: Target): void {
-  contentOf(target).lost(target.label);
+export function loseContent(target: Target, lostWith = target.label): void {
+  contentOf(target).lost(lostWith);
   if (target instanceof Subresource && target.resource) target.resource.trackReads = true;
 }
 
 export function runSteps(replay: Replay, steps: readonly Step[]): void {
-  const draws = new DrawRun(replay);
+  const draws = new DrawRun(
+    replay,
+    steps.map(({ command }) => command),
+  );
   for (const { command } of steps) {
     if (command.kind === 'draw') {
       draws.draw(command);

@@ -2,7 +2,7 @@ import type { QueryContext } from '../replay/query-context.ts';
 import type { CurrentContext } from '../state/context.ts';
 import type { Link } from '../state/program.ts';
 import type { SamplerUniform } from '../state/uniforms.ts';
-import { constantsLike, GL, type Gl } from '../webgl/gl.ts';
+import { constantsLike, GL, type Gl, responds } from '../webgl/gl.ts';
 import type { LostContent } from './lost-content.ts';
 import type { PendingUploads } from './pending-uploads.ts';
 
@@ -13,11 +13,25 @@ const SAMPLER_SLOTS = new Map(
   ]),
 );
 
-function findSamplers(gl: Gl, program: WebGLProgram, link: Link): SamplerUniform[] {
+/** By type, how the names of the methods that set it begin. A boolean takes numbers of any kind. */
+const SETTERS = new Map(
+  constantsLike(/^(FLOAT|INT|UNSIGNED_INT|BOOL)(?:_VEC(\d)|_MAT(.+))?$/).map(([type, [, base, width = 1, shape]]) => [
+    type,
+    `uniform${shape ? `Matrix${shape}` : width}${{ FLOAT: 'f', INT: 'i', UNSIGNED_INT: 'ui' }[base] ?? ''}`,
+  ]),
+);
+
+/** Notes each uniform's type, and gives the samplers. */
+function declareUniforms(gl: Gl, program: WebGLProgram, link: Link): SamplerUniform[] {
   const count: number = gl.getProgramParameter(program, GL.ACTIVE_UNIFORMS) ?? 0;
   return Array.from({ length: count }, (_, index) => gl.getActiveUniform(program, index)).flatMap((info) => {
-    const slot = SAMPLER_SLOTS.get(info?.type ?? 0);
-    return info && slot !== undefined ? [{ uniform: link.locate(info.name).uniform, count: info.size, slot }] : [];
+    if (!info) return [];
+    const { uniform } = link.locate(info.name);
+    const slot = SAMPLER_SLOTS.get(info.type);
+    uniform.isSampler = slot !== undefined;
+    uniform.isArray = info.name.endsWith(']');
+    uniform.setter = uniform.isSampler ? 'uniform1i' : (SETTERS.get(info.type) ?? '');
+    return slot === undefined ? [] : [{ uniform, count: info.size, slot }];
   });
 }
 
@@ -40,7 +54,12 @@ export class Reflection {
   }
 
   samplersOf(link: Link): readonly SamplerUniform[] {
-    link.samplers ??= this.ask(link, (gl, program) => findSamplers(gl, program, link)) ?? null;
+    link.samplers ??=
+      this.ask(link, (gl, program) => {
+        const samplers = declareUniforms(gl, program, link);
+        // A GPU process that has just died reports no uniforms, and that answer must not be kept.
+        return samplers.length || responds(gl) ? samplers : null;
+      }) ?? null;
     return link.samplers ?? [];
   }
 

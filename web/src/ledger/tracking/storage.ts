@@ -19,16 +19,6 @@ export interface LevelShape {
   readonly samples?: number;
 }
 
-/** Sizes that no context accepts, so that a bad call cannot make the ledger allocate for it. */
-const SIDE_MAX = 2 ** 16;
-const LAYERS_MAX = 2 ** 13;
-const LEVEL_MAX = 16;
-
-function isPossible({ level, width, height, layers }: LevelShape): boolean {
-  const within = (value: number, max: number): boolean => value >= 0 && value <= max;
-  return within(level, LEVEL_MAX) && within(width, SIDE_MAX) && within(height, SIDE_MAX) && within(layers, LAYERS_MAX);
-}
-
 function aspectsOf(internalFormat: number): Aspect[] {
   const aspects: Aspect[] = [];
   if (DEPTH_FORMATS.has(internalFormat)) aspects.push('depth');
@@ -38,7 +28,7 @@ function aspectsOf(internalFormat: number): Aspect[] {
 
 export function hasShape(
   it: Subresource,
-  { width, height, internalFormat, type = 0, samples = 0 }: LevelShape,
+  { width, height, internalFormat, type = 0, samples = 0 }: Omit<LevelShape, 'firstLayer' | 'layers'>,
 ): boolean {
   const sameFormat = it.internalFormat === internalFormat && it.type === type;
   return sameFormat && it.width === width && it.height === height && it.samples === samples;
@@ -65,7 +55,6 @@ export class Storage {
 
   /** Gives part of a level new storage. Subresources of the same shape stay, with what is known of their use. */
   allocate(resource: ImageResource, shape: LevelShape, allocation: Step): Subresource[] {
-    if (!isPossible(shape)) return [];
     const { level, firstLayer, layers } = shape;
     const isCube = (resource as Texture).target === GL.TEXTURE_CUBE_MAP;
     const replaced = (it: Subresource): boolean =>

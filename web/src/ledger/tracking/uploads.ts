@@ -1,9 +1,11 @@
 import { RetainedBytes } from '../memory/bytes.ts';
 import { dimensionsOf, retainImage } from '../memory/image-sources.ts';
+import { LiveSource } from '../memory/snapshots.ts';
 import type { Capabilities } from '../replay/capabilities.ts';
 import type { Command } from '../replay/commands.ts';
 import type { CurrentContext } from '../state/context.ts';
 import type { Subresource } from '../state/image-resource.ts';
+import { pixelLayout } from '../state/pixel-layout.ts';
 import { type PixelStore, TIGHT_PIXEL_STORE } from '../state/pixel-store.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import type { Texture } from '../state/texture.ts';
@@ -12,7 +14,7 @@ import { area, covers, type Rect } from '../webgl/rect.ts';
 import type { ByteWrites } from './byte-writes.ts';
 import type { CpuWrites } from './cpu-writes.ts';
 import type { Frames } from './frames.ts';
-import type { LostContent } from './lost-content.ts';
+import type { GpuWrites } from './gpu-writes.ts';
 import { encodingFor, pixelBytesOf } from './patches.ts';
 import { contentOf, recipeOf, usageOf } from './records.ts';
 import { Step, UNKNOWN } from './step.ts';
@@ -28,15 +30,8 @@ export interface Destination {
 export interface Upload {
   readonly command: Command;
   readonly needs: readonly Step[];
-}
-
-/** Arrays that a read could not fill, because there was no context. */
-export const unfilledArrays = new WeakSet<ArrayBufferLike>();
-
-/** An adopted context never looks lost, so the app learns of a read that gave nothing from `getError`. */
-export function readFailed(context: CurrentContext, into: ArrayBufferView): void {
-  unfilledArrays.add(into.buffer);
-  context.errors.add(GL.INVALID_OPERATION);
+  /** The lost content that it is made from. */
+  readonly lostWith?: string | null;
 }
 
 function bitmapOptions(unpack: PixelStore): ImageBitmapOptions {
@@ -61,7 +56,7 @@ export class Uploads {
     private readonly capabilities: Capabilities,
     private readonly cpuWrites: CpuWrites,
     private readonly byteWrites: ByteWrites,
-    private readonly lostContent: LostContent,
+    private readonly gpuWrites: GpuWrites,
   ) {}
 
   /** False if the array is too short. */
@@ -73,19 +68,11 @@ export class Uploads {
     const source = bytesOf(data, skip);
     const encoding = encodingFor(format, type, store[GL.UNPACK_PREMULTIPLY_ALPHA_WEBGL] !== 0);
     const pixel = pixelBytesOf(encoding);
-    const alignment = store[GL.UNPACK_ALIGNMENT];
-    const stride = Math.ceil(((store[GL.UNPACK_ROW_LENGTH] || rect.width) * pixel) / alignment) * alignment;
-    const layerStride = texture.layered ? (store[GL.UNPACK_IMAGE_HEIGHT] || rect.height) * stride : 0;
-    const first =
-      store[GL.UNPACK_SKIP_IMAGES] * layerStride +
-      store[GL.UNPACK_SKIP_ROWS] * stride +
-      store[GL.UNPACK_SKIP_PIXELS] * pixel;
+    const depth = texture.layered ? layers + 1 : 0;
+    const { first, stride, layerStride, end } = pixelLayout(store, 'unpack', pixel, rect.width, rect.height, depth);
     const lastRow = (rect.height - 1) * stride;
     const flip = store[GL.UNPACK_FLIP_Y_WEBGL];
-    if (unfilledArrays.has(source.buffer)) {
-      this.lostContent.reportUnrecordable(`${texture.label} holds pixels that were read with no context`);
-    }
-    if (first + layers * layerStride + lastRow + rect.width * pixel > source.length) return false;
+    if (end > source.length) return false;
     for (const subresource of subresources) {
       const start = first + (subresource.layer - firstLayer) * layerStride;
       const rows = { source, start: flip ? start + lastRow : start, stride: flip ? -stride : stride };
@@ -96,31 +83,49 @@ export class Uploads {
 
   /** `call` lacks its last argument, the image. */
   fromImage(to: Destination, call: Call, image: TexImageSource): void {
-    const { frames, cpuWrites } = this;
+    const { frames } = this;
     const { texture, subresources, rect } = to;
     const [first] = subresources;
     const { pixelStore: unpack, colourSpaces: spaces } = this.state;
-    const whole = covers(rect, first);
+    const whole = subresources.length === 1 && covers(rect, first);
     frames.begin();
-    if (whole) for (const it of subresources) cpuWrites.beginWhole(it);
+    // This upload counts towards the rate that decides how it is kept.
+    const written = this.begin(to);
     const [width, height] = dimensionsOf(image);
     const { gl } = this.context;
+    const recurring = whole && usageOf(first).recurringAt(frames.frame);
     const data = retainImage({
       ...{ image, width, height },
       options: bitmapOptions(unpack),
       unreadable: !this.capabilities.canReadUpload(first),
-      recurring: whole && subresources.length === 1 && usageOf(first).recurringAt(frames.frame),
+      recurring,
+      whole,
       inOutage: frames.outage,
       contextLost: lossCheck(this.context, gl),
     });
-    this.add(to, {
-      command: data ? { kind: 'uploadImage', texture, call, data, unpack, spaces } : UNKNOWN.command,
-      needs: [],
-    });
-    if (data?.live) for (const it of subresources) contentOf(it).setStreamed(true);
+    const command: Command = data ? { kind: 'uploadImage', texture, call, data, unpack, spaces } : UNKNOWN.command;
+    this.commit(to, written, { command, needs: [] });
+    if (recurring && data instanceof LiveSource) for (const it of subresources) contentOf(it).streaming();
   }
 
-  add({ subresources, rect }: Destination, { command, needs }: Upload): void {
+  add(to: Destination, upload: Upload): void {
+    this.commit(to, this.begin(to), upload);
+    const { lostWith } = upload;
+    if (lostWith) for (const it of to.subresources) this.cpuWrites.addLost(it, lostWith);
+  }
+
+  /** Gives the subresources for which the upload is worth recording. */
+  private begin({ subresources, rect }: Destination): readonly Subresource[] {
+    if (!covers(rect, subresources[0])) return subresources.filter((it) => this.cpuWrites.beginPart(it));
+    for (const it of subresources) this.cpuWrites.beginWhole(it);
+    return subresources;
+  }
+
+  private commit(
+    { subresources, rect }: Destination,
+    written: readonly Subresource[],
+    { command, needs }: Upload,
+  ): void {
     const { cpuWrites } = this;
     const provisional = command.kind === 'unknown' || Boolean(command.data?.volatile) || needs.includes(UNKNOWN);
     const bytes = command.data?.bytes ?? 0;
@@ -132,15 +137,11 @@ export class Uploads {
     };
     if (covers(rect, subresources[0])) {
       const step = stepOn([]);
-      for (const it of subresources) {
-        cpuWrites.beginWhole(it);
-        cpuWrites.addWhole(it, step, bytes);
-      }
+      for (const it of written) cpuWrites.addWhole(it, step, bytes);
       return;
     }
-    const recordable = subresources.filter((it) => cpuWrites.beginPart(it));
-    const step = stepOn(recordable.flatMap((it) => recipeOf(it).slice(-1)));
-    for (const it of recordable) {
+    const step = stepOn(written.flatMap((it) => recipeOf(it).slice(-1)));
+    for (const it of written) {
       if (step.rect) cpuWrites.addPart(it, step, area(rect) * 4, area(it) * 4, this.capabilities.canReadUpload(it));
       else cpuWrites.addToLayer(it, step);
     }
@@ -149,8 +150,14 @@ export class Uploads {
   /** An upload that reads the buffer on `PIXEL_UNPACK_BUFFER`. */
   fromBuffer(texture: Texture, call: Call): Upload {
     const buffer = this.state.bindings.buffer(GL.PIXEL_UNPACK_BUFFER);
+    this.frames.begin();
+    const lostWith = buffer && this.gpuWrites.read([buffer]);
     const needs = !buffer ? [] : contentOf(buffer).reproducible ? recipeOf(buffer) : [UNKNOWN];
-    return { command: { kind: 'uploadFromBuffer', texture, call, buffer, unpack: this.state.pixelStore }, needs };
+    return {
+      command: { kind: 'uploadFromBuffer', texture, call, buffer, unpack: this.state.pixelStore },
+      needs,
+      lostWith,
+    };
   }
 
   /** A compressed upload, whose data begin at `args[dataAt]`. */

@@ -1,4 +1,4 @@
-import { constantsLike, GL } from './gl.ts';
+import { among, constantsLike, GL } from './gl.ts';
 
 type PixelArray = Uint8Array | Int8Array | Uint16Array | Int16Array | Uint32Array | Int32Array | Float32Array;
 
@@ -115,4 +115,15 @@ export function encodingOf(internalFormat: number): [format: number, type: numbe
   if (kind === 'F') return [format, GL.FLOAT];
   const type = { 16: 'SHORT', 32: 'INT' }[bits] ?? 'BYTE';
   return [format, constants[kind === 'I' ? type : `UNSIGNED_${type}`]];
+}
+
+const isCommon = among(/^(RGBA?|ALPHA|LUMINANCE(_ALPHA)?|SRGB8_ALPHA8|R(G|GB|GBA)?(8|32F|(8|16|32)U?I))$/);
+const commonEncodings = new Map<number, number[]>();
+
+/** Whether every WebGL 2 context takes such pixels for such a texture. In WebGL 1 that holds for the unsized ones. */
+export function isCommonEncoding(internalFormat: number, format: number, type: number): boolean {
+  if (!isCommon(internalFormat)) return false;
+  if (!commonEncodings.has(internalFormat)) commonEncodings.set(internalFormat, encodingOf(internalFormat));
+  const common = commonEncodings.get(internalFormat) as number[];
+  return format === common[0] && type === common[1];
 }

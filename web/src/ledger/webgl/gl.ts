@@ -25,9 +25,9 @@ export interface Call {
   readonly extension?: string;
 }
 
-export function send(gl: Gl, { method, args, extension }: Call): void {
+export function send(gl: Gl, { method, args, extension }: Call): unknown {
   const target = extension ? gl.getExtension(extension) : gl;
-  if (target) invoke(target, method, args);
+  return target && invoke(target, method, args);
 }
 
 /** The app may reuse an array that it has passed. */
@@ -41,6 +41,12 @@ export function constantsLike(pattern: RegExp): [value: number, match: RegExpExe
     const match = pattern.exec(name);
     return match ? [[value as number, match]] : [];
   });
+}
+
+/** A test for the constants whose names match. */
+export function among(pattern: RegExp): (value: number) => boolean {
+  const values = new Set(constantsLike(pattern).map(([value]) => value));
+  return (value) => values.has(value);
 }
 
 /** Arguments as WebGL reads them where it wants integers. Engines pass such things as `Math.log2(400) + 1` levels. */
@@ -63,13 +69,16 @@ export function bytesOf(data: ArrayBufferView | ArrayBufferLike, elementOffset =
   return start || elementCount ? all.subarray(start, elementCount ? start + elementCount * unit : undefined) : all;
 }
 
-/** False if the GPU process is dead, which the context may not know yet. */
-function answers(gl: Gl): boolean {
-  const bound = gl.getParameter(GL.FRAMEBUFFER_BINDING);
-  gl.bindFramebuffer(GL.FRAMEBUFFER, null);
-  const status = gl.checkFramebufferStatus(GL.FRAMEBUFFER);
-  gl.bindFramebuffer(GL.FRAMEBUFFER, bound);
-  return status === GL.FRAMEBUFFER_COMPLETE;
+/** Whether an array has the range of elements that a call names. */
+export function fitsIn(data: unknown, elementOffset = 0, elementCount = 0): boolean {
+  if (!elementOffset && !elementCount) return true;
+  const { length, byteLength } = (data ?? {}) as Uint8Array;
+  return (elementOffset >>> 0) + (elementCount >>> 0) <= (length ?? byteLength);
+}
+
+/** False if the GPU process is dead, which the context may not know yet. The browser keeps no copy of this answer. */
+export function responds(gl: Gl): boolean {
+  return gl.getParameter(GL.SUBPIXEL_BITS) > 0;
 }
 
 /**
@@ -81,7 +90,7 @@ export async function finished(gl: Gl, signal: AbortSignal): Promise<boolean> {
   gl.flush();
   const usable = (): boolean => !signal.aborted && !gl.isContextLost();
   do await nextTask(2);
-  while (usable() && (fence ? gl.getSyncParameter(fence, GL.SYNC_STATUS) === GL.UNSIGNALED : !answers(gl)));
+  while (usable() && (fence ? gl.getSyncParameter(fence, GL.SYNC_STATUS) === GL.UNSIGNALED : !responds(gl)));
   gl.deleteSync(fence);
   return usable();
 }
