@@ -1,6 +1,5 @@
 // What a user would notice: long tasks while nothing fails, and blank frames in an outage.
 // Tracing and recording take time and memory, so they are kept out of the recovery suite.
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext } from 'playwright-core';
 import { crashGpu } from '../src/browser.ts';
 import { BenchPage, inNewBrowser } from './browser.ts';
@@ -15,12 +14,14 @@ import { runTrials, type Trial } from './trials.ts';
 
 export interface Jank extends Blanks {
   longestTaskMs: number;
+  /** Between two frames of a moving camera, in the time after the picture is back. */
+  longestPauseMs: number;
 }
 
 /** Chromium gives a canvas its context back a second after a real loss. */
 const RESTORE_AFTER_MS = 1000;
 /** Long enough for a view to move back to the app's canvas, which may flash too. */
-const AFTERMATH_MS = 1500;
+const AFTERMATH_MS = 2000;
 
 /** Runs before SceneRevive does, so that the loss strikes the native contexts and is not taken for the app's wish. */
 const LOSE_CONTEXTS = `
@@ -71,11 +72,12 @@ async function runTrial(
   const tab = await BenchPage.open(context, url, job);
   await tab.ask('the page to rest', () => bench.rest());
   const longestTaskMs = await stopTracing(FIRST_FRAME_MARK);
+  let longestPauseMs = 0;
   const blanks = await countBlanks(tab.page, async () => {
     await strike(tab);
     const { samePicture } = await tab.ask('the picture to come back', () => bench.outage);
     if (!samePicture) throw new Error('the picture came back wrong');
-    await sleep(AFTERMATH_MS);
+    longestPauseMs = await tab.page.evaluate((ms) => bench.longestPause(ms), AFTERMATH_MS);
   });
-  return { ...blanks, longestTaskMs };
+  return { ...blanks, longestTaskMs, longestPauseMs };
 }

@@ -13,6 +13,7 @@ import { formatReport } from './report.ts';
 import type { Results } from './results.ts';
 import { Site } from './site.ts';
 import { soakWorkloads } from './soak.ts';
+import { measureTrim } from './trim.ts';
 import { measureWorkloads } from './workloads.ts';
 
 async function run(options: Options): Promise<void> {
@@ -26,6 +27,7 @@ async function run(options: Options): Promise<void> {
     if (suites.includes('frames')) results.frames = await measureFrameCost(site, options);
     if (suites.includes('workloads')) results.workloads = await measureWorkloads(site, options);
     if (suites.includes('soak')) results.soak = await soakWorkloads(site, options);
+    if (suites.includes('trim')) results.trim = await measureTrim(site, options);
     if (suites.includes('hosted')) results.hosted = await measureHosted(options);
     if (suites.includes('drill')) results.drills = await timeDrills(site);
     if (suites.includes('size')) results.bundles = await measureBundles();

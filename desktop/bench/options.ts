@@ -8,7 +8,7 @@ import { WORKLOADS, type WorkloadName } from './pages/workloads/kinds.ts';
 
 export const DRIVERS: Record<Driver, string> = { mesa: 'Mesa', swiftshader: 'SwiftShader', gpu: 'the GPU' };
 
-const SUITES = ['recovery', 'jank', 'frames', 'workloads', 'soak', 'hosted', 'drill', 'size'] as const;
+const SUITES = ['recovery', 'jank', 'frames', 'workloads', 'soak', 'trim', 'hosted', 'drill', 'size'] as const;
 const ALL_DRIVERS = Object.keys(DRIVERS) as Driver[];
 const ALL_WORKLOADS = Object.keys(WORKLOADS) as WorkloadName[];
 const ALL_CONTESTANTS = (Object.keys(CONTESTANTS) as ContestantName[]).filter(

@@ -5,6 +5,7 @@ import type { Results } from './results.ts';
 import { type Comparison, compare, type Series } from './series.ts';
 import { withSpread } from './statistics.ts';
 import { judge } from './targets.ts';
+import type { Trimmed } from './trim.ts';
 import type { WorkloadCost } from './workloads.ts';
 
 /** Markdown as docs/performance.md has it. No rows give no table. */
@@ -62,8 +63,14 @@ function workloadCost(series: Series<WorkloadCost>, comparison: Comparison<Workl
   return `${(series.median('frameMs') / comparison.plain('frameMs')).toFixed(2)}x; ${held} MB, peak ${peak}; ${task}`;
 }
 
+function trimmed(series: Series<Trimmed>): string {
+  const times = (['backMs', 'afterCrashMs'] as const).map((it) => `; ${series.median(it).toFixed(0)} ms`);
+  return `${withSpread(series.samples('heldMb'))} MB${series.name === PLAIN ? '' : times.join('')}`;
+}
+
 export function formatReport(results: Results): string {
   const { machine, jank = [], frames = [], workloads = [], hosted = [], drills = [], bundles = {} } = results;
+  const [plainSoaked, oursSoaked] = results.soak ?? [[], []];
   const recoveries = compare(results.recovery ?? []);
   // The trace ends before the fault, so the trials of both faults are samples of one figure.
   const beforeFault = compare(jank.map((trial) => ({ ...trial, condition: 'From the first frame to rest' })));
@@ -85,6 +92,9 @@ export function formatReport(results: Results): string {
     ...byCondition('No frame at all, ms', compare(jank.filter(({ condition }) => condition === CRASH)), (series) =>
       withSpread(series.samples('noFrameMs')),
     ),
+    ...byCondition('Longest pause between frames once it is back, ms', compare(jank), (series) =>
+      withSpread(series.samples('longestPauseMs')),
+    ),
     ...byCondition('Longest task, ms', beforeFault, (series) => withSpread(series.samples('longestTaskMs'))),
     ...byCondition(
       'Main-thread time of a frame',
@@ -93,11 +103,12 @@ export function formatReport(results: Results): string {
     ),
     ...byCondition('Time of a frame; extra memory; longest task', compare(workloads), workloadCost),
     ...table(
-      ['Minute', 'Memory, MB', 'Disk, MB', 'Frames of the slowest page'],
-      (results.soak ?? []).map(({ heldMb, diskMb, frames }, at) =>
-        [at + 1, heldMb, diskMb, frames].map((it) => it.toFixed(0)),
+      ['Minute', 'Plain pages, MB', 'Under attach, MB', 'Disk, MB', 'Frames of the slowest page'],
+      oursSoaked.map(({ heldMb, diskMb, frames }, at) =>
+        [at + 1, plainSoaked[at].heldMb, heldMb, diskMb, frames].map((it) => it.toFixed(0)),
       ),
     ),
+    ...byCondition('Held while hidden; back after a trim; after a crash', compare(results.trim ?? []), trimmed),
     ...table(['The demo viewer in the desktop host', 'ms'], hosted.length > 0 ? hostedRows : []),
     ...table(
       ['The drill, start to report', 'Rounds', 'Seconds'],

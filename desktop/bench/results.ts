@@ -5,6 +5,7 @@ import type { Jank } from './jank.ts';
 import type { Recovery } from './recovery.ts';
 import type { SoakSample } from './soak.ts';
 import type { Trial } from './trials.ts';
+import type { Trimmed } from './trim.ts';
 import type { WorkloadCost } from './workloads.ts';
 
 /** Every sample of one run, as `results.json` holds it. */
@@ -14,7 +15,8 @@ export interface Results {
   jank?: Trial<Jank>[];
   frames?: Trial<FrameCost>[];
   workloads?: Trial<WorkloadCost>[];
-  soak?: SoakSample[];
+  soak?: [plain: SoakSample[], ours: SoakSample[]];
+  trim?: Trial<Trimmed>[];
   hosted?: HostedTrial[];
   drills?: DrillTime[];
   bundles?: Record<string, number>;

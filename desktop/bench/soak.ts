@@ -1,6 +1,7 @@
 // Whether memory stays flat while pages keep changing.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BenchPage, inNewBrowser } from './browser.ts';
+import { type ContestantName, PLAIN } from './contestants.ts';
 import type { Options } from './options.ts';
 import { WORKLOADS } from './pages/workloads/kinds.ts';
 import { measureMemory } from './probes/memory.ts';
@@ -17,9 +18,14 @@ export interface SoakSample {
   frames: number;
 }
 
-/** All workloads run at once under `attach`, at their usual size, each in a tab. Gives a sample for each minute. */
-export async function soakWorkloads(site: Site, options: Options): Promise<SoakSample[]> {
-  const url = await site.page('attach', 'workloads');
+/** A sample for each minute, of the plain pages and of those under `attach`. They run side by side, since nothing is timed. */
+export function soakWorkloads(site: Site, options: Options): Promise<[SoakSample[], SoakSample[]]> {
+  return Promise.all([soak(PLAIN, site, options), soak('attach', site, options)]);
+}
+
+/** All workloads run at once, at their usual size, each in a tab. */
+async function soak(name: ContestantName, site: Site, options: Options): Promise<SoakSample[]> {
+  const url = await site.page(name, 'workloads');
   return inNewBrowser({ driver: options.drivers[0] }, async (context) => {
     const tabs: BenchPage[] = [];
     for (const workload of options.workloads) {
@@ -34,7 +40,7 @@ export async function soakWorkloads(site: Site, options: Options): Promise<SoakS
       const { usage = 0 } = await tabs[0].ask('the storage in use', () => navigator.storage.estimate());
       const { heldMb = Number.NaN } = (await measureMemory(tabs[0])) ?? {};
       samples.push({ heldMb, diskMb: usage / 1e6, frames: Math.min(...frames) });
-      console.error(`soak, minute ${samples.length}: ${JSON.stringify(samples.at(-1))}`);
+      console.error(`soak, ${name}, minute ${samples.length}: ${JSON.stringify(samples.at(-1))}`);
     }
     return samples;
   });

@@ -24,6 +24,7 @@ const WORST_FRAME_RATIO = 1.25;
 const HELD_MB = 64;
 const PEAK_MB = 96;
 const ADDED_TASK_MS = 8;
+const TRIMMED_SHARE = 0.25;
 const BUNDLE_KB = 50;
 const DIGITS = { x: 2, ' MB': 0, ' ms': 0, ' KB': 1, '': 0 };
 
@@ -68,6 +69,7 @@ export function judge({
   jank = [],
   frames = [],
   workloads = [],
+  trim = [],
   hosted = [],
   bundles,
 }: Results): Verdict[] {
@@ -97,6 +99,20 @@ export function judge({
       added(janks, 'longestTaskMs'),
     ),
     ...judgeWorkloads(compare(workloads)),
+    ...verdict(
+      "Trimmed: memory, against the plain page's",
+      'at most',
+      TRIMMED_SHARE,
+      'x',
+      ours(compare(trim), (series, it) => series.median('heldMb') / it.plain('heldMb')),
+    ),
+    ...verdict(
+      'Trimmed: time to come back, against that after a crash',
+      'at most',
+      1,
+      'x',
+      ours(compare(trim), (series) => series.median('backMs') / series.median('afterCrashMs')),
+    ),
     ...verdict('At rest: frames, timers and bridge calls', 'at most', 0, '', [
       { value: hosted.length > 0 ? Math.max(...activity) : Number.NaN },
     ]),

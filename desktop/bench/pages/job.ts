@@ -34,6 +34,8 @@ export interface Stopwatch {
   outage: Promise<Outage>;
   /** Draws `count` frames, one an animation frame, with the camera moving. */
   spin(count: number): Promise<void>;
+  /** Draws in that way for `ms`, and gives the longest time between two frames. */
+  longestPause(ms: number): Promise<number>;
 }
 
 declare global {

@@ -116,7 +116,17 @@ async function spin(count: number): Promise<void> {
   for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
 }
 
+async function longestPause(ms: number): Promise<number> {
+  let longest = 0;
+  for (let last = performance.now(), end = last + ms; last < end; last = performance.now()) {
+    await new Promise(requestAnimationFrame);
+    controls?.step?.();
+    longest = Math.max(longest, performance.now() - last);
+  }
+  return longest;
+}
+
 addEventListener('webglcontextlost', contextLost, true);
 // All that the benchmark asks of SceneRevive is when its background work is over.
 Object.assign(globalThis, { [INSPECTOR]: { register } });
-globalThis.bench = { firstFrameMs: firstFrame.promise, outage: outage.promise, rest, spin };
+globalThis.bench = { firstFrameMs: firstFrame.promise, outage: outage.promise, rest, spin, longestPause };
