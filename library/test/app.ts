@@ -12,7 +12,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'scenerevive-arkts-'));
 process.env.SCENEREVIVE_HILOG = join(scratch, 'hilog.txt');
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
-export const hilog = () => readFileSync(process.env.SCENEREVIVE_HILOG, 'utf8');
+export const hilog = () => readFileSync(process.env.SCENEREVIVE_HILOG, { encoding: 'utf8', flag: 'a+' });
 export const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 5 });
 
 class PlayedPage {
@@ -25,8 +25,13 @@ class PlayedPage {
     this.web = web;
   }
 
-  loadUrl(url) {
+  setUserAgent(userAgent) {
+    this.userAgent = userAgent;
+  }
+  loadUrl(url, headers) {
+    if (this.web.blocksLoad(url, true)) return;
     this.loads.push(url);
+    this.headers = headers;
     this.url = url;
     this.setup = this.web.documentSetup();
   }
@@ -122,3 +127,27 @@ export async function startApp({ rawfiles = {}, modules = [], ...options } = {})
   }
   return { ark, pages, failures, loaded };
 }
+
+export const ORIGIN = 'https://scenerevive.invalid';
+const RAWFILES = {
+  'shop/index.html': '<canvas>',
+  'shop/椅 子.mjs': 'export {}',
+  'shop/lib/a.js': '',
+  'secret.txt': 's',
+};
+
+/** An app with one `ReviveWeb`. */
+export async function show(options = {}, src = 'shop/index.html', appOptions = {}) {
+  const app = await startApp({ rawfiles: RAWFILES, ...appOptions });
+  const events = [];
+  let revivePage = null;
+  const props = {
+    src,
+    options: { taskIds: ['chair'], onEvent: (event) => events.push(event), ...options },
+    onPage: (given) => (revivePage = given),
+  };
+  const shown = await app.loaded(app.ark.mount('ReviveWeb', props));
+  return { ...app, ...shown, events, revivePage, names: () => events.flatMap((event) => event.trail?.name ?? []) };
+}
+
+export const posters = (screen) => screen.nodes('Image').map((image) => image.args[0]);

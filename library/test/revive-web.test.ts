@@ -2,26 +2,9 @@ import { readFileSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, it, vi } from 'vitest';
 import { inPackage } from '../../desktop/src/paths.ts';
-import { docSamples } from '../../scripts/doc-samples.ts';
 import { buildWeb } from '../../web/build.ts';
-import { eventually, POSTER, startApp } from './app.ts';
+import { eventually, ORIGIN, POSTER, posters, show, startApp } from './app.ts';
 
-const ORIGIN = 'https://scenerevive.invalid';
-const RAWFILES = {
-  'shop/index.html': '<canvas>',
-  'shop/椅 子.mjs': 'export {}',
-  'shop/lib/a.js': '',
-  'secret.txt': 's',
-};
-
-async function show(options = {}, src = 'shop/index.html', appOptions = {}) {
-  const app = await startApp({ rawfiles: RAWFILES, ...appOptions });
-  const events = [];
-  const props = { src, options: { taskIds: ['chair'], onEvent: (event) => events.push(event), ...options } };
-  return { ...app, events, ...(await app.loaded(app.ark.mount('ReviveWeb', props))) };
-}
-
-const posters = (screen) => screen.nodes('Image').map((image) => image.args[0]);
 const names = (events) => events.flatMap((event) => event.trail?.name ?? []);
 
 describe('loading', () => {
@@ -177,9 +160,10 @@ describe('a dead page', () => {
     expect(page.loads).toHaveLength(2);
   });
 
-  it('is told from a slow one by the probe, and is ended only if the app allows it', async () => {
-    for (const terminateHung of [false, true]) {
-      const { ark, page, screen } = await show({ terminateHung });
+  it.each([false, true])(
+    'is told from a slow one, and a hung one gets a new Web (terminateHung: %s)',
+    async (terminateHung) => {
+      const { ark, page, pages, screen, names } = await show({ terminateHung });
       page.open();
       page.web.notResponding();
       await new Promise(setImmediate);
@@ -187,10 +171,45 @@ describe('a dead page', () => {
       expect(screen.texts()).toEqual([]);
       page.hangs = true;
       page.web.notResponding();
-      ark.skipTime(25_000);
-      expect([page.terminations, page.loads.length]).toEqual(terminateHung ? [1, 1] : [0, 2]);
-      screen.unmount();
-    }
+      ark.skipTime(20_000);
+      if (terminateHung) ark.skipTime(3000);
+      expect([page.terminations, screen.nodes('Web'), posters(screen)]).toEqual([Number(terminateHung), [], [POSTER]]);
+      ark.skipTime(1000);
+      await eventually(() => expect(pages[1].loads).toEqual(page.loads));
+      expect(pages[1].begin().checkpoint.camera).toEqual({ yaw: 32 });
+      expect(names().filter((name) => /^(DOWN|RECREATE|RELOAD)$/.test(name))).toEqual(['DOWN', 'RECREATE', 'RELOAD']);
+    },
+  );
+
+  it('whose loadUrl fails in silence ends in Retry, unless the page begins after all', async () => {
+    const { ark, page, screen, names } = await show();
+    page.open();
+    page.hangs = true;
+    page.web.renderExited(2);
+    for (let second = 0; second < 30; second++) ark.skipTime(1000);
+    expect([names().slice(-2), screen.texts().at(-1)]).toEqual([['RELOAD', 'GAVE_UP'], 'Retry']);
+    page.web.pageBegin(page.loads[1]);
+    expect(screen.texts()).not.toContain('Retry');
+  });
+
+  it('after a normal exit is not reloaded by ArkWeb, past canReload or over the page that came back', async () => {
+    let allowed = false;
+    const { ark, page, screen } = await show({ canReload: () => allowed });
+    page.open();
+    screen.setVisible(false);
+    page.web.renderExited(0);
+    screen.setVisible(true);
+    ark.skipTime(1000);
+    expect(page.loads).toHaveLength(1);
+    allowed = true;
+    ark.skipTime(1000);
+    page.open();
+    page.web.renderExited(0);
+    ark.skipTime(1000);
+    page.open();
+    screen.setVisible(false);
+    screen.setVisible(true);
+    expect([page.loads.length, page.web.blocksLoad(page.url, true)]).toEqual([3, false]);
   });
 
   it('that could not be loaded says so', async () => {
@@ -268,13 +287,4 @@ describe('onEvent', () => {
     expect(names(events)).not.toContain('QUIESCED');
     expect(events.at(-1).summary).toMatchObject({ incidents: 1, abandoned: 1 });
   });
-});
-
-it('the docs’ sample of RevivePage beside an app’s own Web recovers a dead page', async () => {
-  const extraFiles = docSamples('ets').filter((path) => readFileSync(path, 'utf8').includes('struct OwnWebPage'));
-  const { ark, loaded } = await startApp({ extraFiles });
-  const { page, screen } = await loaded(ark.mount('OwnWebPage'));
-  page.open();
-  page.web.renderExited(3);
-  expect([posters(screen), page.loads.length]).toEqual([[POSTER], 2]);
 });

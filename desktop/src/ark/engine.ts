@@ -45,6 +45,8 @@ export interface WebComponent {
   intercept(url: string, isMainFrame: boolean, headers?: Record<string, string>): Interception;
   /** `onRefreshAccessedHistory`: any frame has gone to this URL, with or without a load. */
   historyChanged(url: string): void;
+  /** `onLoadIntercept`, for each navigation of any frame. True stops it. */
+  blocksLoad(url: string, isMainFrame: boolean): boolean;
   pageBegin(url: string): void;
   pageEnd(url: string): void;
   /** The main frame could not be loaded: `onErrorReceive`. */
@@ -61,7 +63,8 @@ export interface WebComponent {
 /** The engine's side of one Web component: the calls of `WebviewController` that need a real page. */
 export interface WebPeer {
   /** Must also work after `renderExited`, in a new render process. */
-  loadUrl(url: string): void;
+  loadUrl(url: string, headers: Record<string, string>): void;
+  setUserAgent(userAgent: string): void;
   /** The main frame's URL, also after `pushState` and after its process died. */
   getUrl?(): string;
   /** Resolves with the result as JSON text. Stays pending while the page hangs. */
@@ -69,6 +72,7 @@ export interface WebPeer {
   /** The component came into sight, or left it: ArkWeb then fires `visibilitychange` in the page. */
   onActive(): void;
   onInactive(): void;
+  /** Only a message to the page, which a hung one never reads. */
   terminateRenderProcess(): boolean;
   /** The component has left the tree. */
   close(): void;

@@ -7,7 +7,7 @@ import { WebResourceResponse } from './web-response.ts';
 
 export type StructFactory = (props?: Props) => object;
 
-/** Each value is the CSS that draws it. */
+/** A value that is drawn is the CSS that draws it. */
 const ENUMS = {
   Alignment: { Top: 'start', Center: 'center', Bottom: 'end' },
   Edge: { Top: 'top', Bottom: 'bottom' },
@@ -16,6 +16,8 @@ const ENUMS = {
   HorizontalAlign: { Start: 'flex-start', Center: 'center', End: 'flex-end' },
   VerticalAlign: { Top: 'flex-start', Center: 'center', Bottom: 'flex-end' },
   ImageFit: { Contain: 'contain', Cover: 'cover' },
+  MixedMode: { All: 0, Compatible: 1, None: 2 },
+  WebDarkMode: { Off: 0, On: 1, Auto: 2 },
   TextAlign: { Start: 'start', Center: 'center', End: 'end' },
   TextOverflow: { Ellipsis: 'ellipsis' },
 };

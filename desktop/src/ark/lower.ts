@@ -1,4 +1,5 @@
 import ts from 'ohos-typescript';
+import type { Field } from './screen.ts';
 import { ETS_SYNTAX } from './syntax.ts';
 
 interface Edit {
@@ -7,8 +8,8 @@ interface Edit {
   text: string;
 }
 
-const FIELD_DECORATORS = ['State', 'Prop'];
-const KNOWN_DECORATORS = [...FIELD_DECORATORS, 'Entry', 'Component', 'Builder', 'Require'];
+const FIELD_DECORATORS = ['State', 'Prop', 'Local'];
+const KNOWN_DECORATORS = [...FIELD_DECORATORS, 'Entry', 'Component', 'ComponentV2', 'Watch', 'Builder', 'Require'];
 
 /**
  * Turns ArkUI's syntax into TypeScript, keeping every line where it is: a struct becomes a class given to
@@ -31,7 +32,7 @@ export function lowerEts(path: string, text: string): string {
       return;
     }
     if (ts.isDecorator(node)) {
-      if (!KNOWN_DECORATORS.includes(node.expression.getText())) {
+      if (!KNOWN_DECORATORS.includes(nameOf(node))) {
         throw new Error(`${path}: the desktop host has no stand-in for ${node.getText()}`);
       }
       edits.push({ start: node.getStart(), end: node.end, text: '' });
@@ -50,13 +51,17 @@ export function lowerEts(path: string, text: string): string {
     .reduce((lowered, edit) => lowered.slice(0, edit.start) + edit.text + lowered.slice(edit.end), text);
 }
 
-function decoratedFields(struct: ts.StructDeclaration): Record<string, string> {
-  const fields: Record<string, string> = {};
+function nameOf({ expression }: ts.Decorator): string {
+  return (ts.isCallExpression(expression) ? expression.expression : expression).getText();
+}
+
+function decoratedFields(struct: ts.StructDeclaration): Record<string, Field> {
+  const fields: Record<string, Field> = {};
   for (const member of struct.members.filter(ts.isPropertyDeclaration)) {
-    const decorator = ts
-      .getDecorators(member)
-      ?.find(({ expression }) => FIELD_DECORATORS.includes(expression.getText()));
-    if (decorator) fields[member.name.getText()] = decorator.expression.getText();
+    const decorators = ts.getDecorators(member) ?? [];
+    const decorator = decorators.map(nameOf).find((name) => FIELD_DECORATORS.includes(name));
+    const watch = decorators.find((found) => nameOf(found) === 'Watch')?.expression as ts.CallExpression | undefined;
+    if (decorator) fields[member.name.getText()] = { decorator, watcher: watch?.arguments[0].getText().slice(1, -1) };
   }
   return fields;
 }

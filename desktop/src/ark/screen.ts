@@ -15,11 +15,17 @@ interface Struct extends Props {
   onPageHide?(): void;
 }
 
+/** A `@State`, `@Prop` or `@Local` field. */
+export interface Field {
+  decorator: string;
+  /** The method that its `@Watch` names. */
+  watcher?: string;
+}
+
 export interface StructDefinition {
   name: string;
   create: new () => Struct;
-  /** The decorator of each `@State` and `@Prop` field. */
-  fields: Record<string, string>;
+  fields: Record<string, Field>;
 }
 
 /** Something that lives for as long as each redraw records its node. */
@@ -129,7 +135,11 @@ export class Screen {
     const node = this.recorder.add(definition.name);
     const { struct, values } = this.keep(node, () => this.appear(definition, props));
     for (const [name, value] of Object.entries(props)) {
-      if (definition.fields[name] === 'Prop') values[name] = value;
+      const { decorator, watcher } = definition.fields[name] ?? {};
+      if (decorator !== 'Prop' || values[name] === value) continue;
+      values[name] = value;
+      // As in ArkUI, before the next parameter has its new value.
+      if (watcher) (struct[watcher] as () => void)();
     }
     this.during('building', () => this.recorder.inside(node, () => struct.build()));
     return this.recorder.chain(node);

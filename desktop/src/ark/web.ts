@@ -1,5 +1,12 @@
 // ArkWeb's API as ArkTS sees it. The checks and errors are ArkWeb's; the pages are the engine's.
-import type { DocumentSetup, Interception, WebComponent, WebEngine, WebPeer } from './engine.ts';
+import {
+  type DocumentSetup,
+  type Interception,
+  RenderExitReason,
+  type WebComponent,
+  type WebEngine,
+  type WebPeer,
+} from './engine.ts';
 import { BusinessError } from './resources.ts';
 import { fire, type UiNode } from './tree.ts';
 import type { Header, WebResourceResponse } from './web-response.ts';
@@ -25,10 +32,13 @@ export class WebviewController {
 
   static setWebDebuggingAccess(): void {}
 
-  loadUrl(url: string): void {
+  loadUrl(url: string, headers: Header[] = []): void {
     const peer = this.attached();
     if (!URL.canParse(url)) throw new BusinessError(17100002, 'Invalid url.');
-    peer.loadUrl(url);
+    peer.loadUrl(url, Object.fromEntries(headers.map(({ headerKey, headerValue }) => [headerKey, headerValue])));
+  }
+  setCustomUserAgent(userAgent: string): void {
+    this.attached().setUserAgent(userAgent);
   }
   getUrl(): string {
     return this.attached().getUrl?.() ?? '';
@@ -95,6 +105,8 @@ export class MountedWeb implements WebComponent {
   private readonly controller: WebviewController;
   /** Deleting a proxy does not take it from a document that has it. */
   private loadedProxies = new Map<string, Proxy>();
+  /** The render process has ended normally, which ArkWeb tells as an abnormal end. */
+  private needsReload = false;
   private gone = false;
 
   constructor(
@@ -106,6 +118,8 @@ export class MountedWeb implements WebComponent {
     // An engine that cannot open a page ends the host, as an unhandled rejection.
     void engine.open(this).then((peer) => {
       if (this.gone) return peer.close();
+      // Proxies belong to a Web, not to its controller.
+      controller.proxies.clear();
       controller.peer = peer;
       this.fire('onControllerAttached');
       if (src !== '') controller.loadUrl(src);
@@ -113,8 +127,12 @@ export class MountedWeb implements WebComponent {
   }
 
   setActive(active: boolean): void {
-    if (active) this.controller.peer?.onActive();
-    else this.controller.peer?.onInactive();
+    const { peer } = this.controller;
+    if (active) peer?.onActive();
+    else peer?.onInactive();
+    if (!active || !this.needsReload) return;
+    this.needsReload = false;
+    peer?.loadUrl(this.controller.getUrl(), {});
   }
 
   unmount(): void {
@@ -150,6 +168,9 @@ export class MountedWeb implements WebComponent {
       (response as WebResourceResponse | null | undefined)?.deliver(new Headers(headers).get('range') ?? '') ?? null
     );
   }
+  blocksLoad(url: string, isMainFrame: boolean): boolean {
+    return this.fire('onLoadIntercept', { data: request(url, isMainFrame) }) === true;
+  }
   historyChanged(url: string): void {
     this.fire('onRefreshAccessedHistory', { url, isRefreshed: false });
   }
@@ -170,6 +191,7 @@ export class MountedWeb implements WebComponent {
     this.fire('onConsole', { message: { getMessage: () => text } });
   }
   renderExited(reason: number): void {
+    this.needsReload ||= reason === RenderExitReason.ProcessAbnormalTermination;
     this.fire('onRenderExited', { renderExitReason: reason });
   }
   notResponding(): void {

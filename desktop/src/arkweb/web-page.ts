@@ -47,6 +47,8 @@ export class WebPage implements WebPeer {
   keepOpen = false;
   private closed = false;
   private url = 'about:blank';
+  /** For the next request of the main frame. */
+  private loadHeaders: Record<string, string> = {};
   private scriptIds: string[] = [];
   private readonly contextOrigins = new Map<number, string>();
   /** Controller calls return at once, but must reach the browser in order. */
@@ -97,12 +99,17 @@ export class WebPage implements WebPeer {
     ]);
   }
 
-  loadUrl(url: string): void {
+  setUserAgent(userAgent: string): void {
+    this.inOrder(() => this.tab.session.send('Emulation.setUserAgentOverride', { userAgent }));
+  }
+
+  loadUrl(url: string, headers: Record<string, string>): void {
     const setup = this.component.documentSetup();
     this.inOrder(async () => {
       // Scripts can only be set in a living process, and a blank page starts one.
       if (!this.alive) await this.tab.session.send('Page.navigate', { url: 'about:blank' });
       await this.setScripts(setup);
+      this.loadHeaders = headers;
       this.navigate(url).catch(() => {});
     });
   }
@@ -130,7 +137,10 @@ export class WebPage implements WebPeer {
   }
 
   terminateRenderProcess(): boolean {
-    this.environment.terminateRenderProcess();
+    this.runJavaScript('0').then(
+      () => this.environment.terminateRenderProcess(),
+      () => {},
+    );
     return true;
   }
 
@@ -158,8 +168,6 @@ export class WebPage implements WebPeer {
   }
 
   private async navigate(url: string): Promise<void> {
-    // Page.navigate would only scroll when the address is the present one with a fragment.
-    if (url === this.url) return this.tab.session.send('Page.reload', {});
     const { errorText } = await this.tab.session.send('Page.navigate', { url });
     if (!errorText || errorText === 'net::ERR_ABORTED') return;
     this.url = 'about:blank';
@@ -196,18 +204,23 @@ export class WebPage implements WebPeer {
       return;
     }
     const isMainFrame = resourceType === 'Document' && frameId === targetId;
-    const response =
-      this.environment.serve(request.url + (request.urlFragment ?? '')) ??
-      this.component.intercept(request.url, isMainFrame, request.headers);
+    const url = request.url + (request.urlFragment ?? '');
+    if (resourceType === 'Document' && this.component.blocksLoad(url, isMainFrame)) {
+      return session.tell('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    }
+    const sent = { ...request.headers, ...(isMainFrame ? this.loadHeaders : {}) };
+    const hasLoadHeaders = isMainFrame && Object.keys(this.loadHeaders).length > 0;
+    if (isMainFrame) this.loadHeaders = {};
+    const headers = Object.entries(sent).map(([name, value]) => ({ name, value }));
+    const response = this.environment.serve(url) ?? this.component.intercept(request.url, isMainFrame, sent);
     if (response === 'failed') return session.tell('Fetch.failRequest', { requestId, errorReason: 'Failed' });
     if (!response) {
       // A released component answers nothing, and its made-up origin must not be looked for on the network.
       if (this.closed) session.tell('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
-      else session.tell('Fetch.continueRequest', { requestId });
+      else session.tell('Fetch.continueRequest', { requestId, headers: hasLoadHeaders ? headers : undefined });
       return;
     }
     // Chromium 114 and 132 cancel a request that takes an https referrer to an http address, unless it is set here.
-    const headers = Object.entries(request.headers).map(([name, value]) => ({ name, value }));
     session.tell('Fetch.continueRequest', { requestId, url: this.environment.relay.offer(response), headers });
     this.environment.answered(request.url, response);
     if (isMainFrame && response.status >= 400) this.component.httpError(request.url, response.status);

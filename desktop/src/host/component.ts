@@ -20,7 +20,7 @@ export class Component {
   readonly trail: TrailRecord[] = [];
   onTrail: (record: TrailRecord) => void = () => {};
   screen!: Screen;
-  page!: WebPage;
+  private lastPage!: WebPage;
   private revivePage?: RevivePage;
 
   private constructor(
@@ -34,11 +34,18 @@ export class Component {
     const onPage = (page: RevivePage): RevivePage => (component.revivePage = page);
     component.screen = host.ark.mount('ReviveWeb', { src, options: { ...options, onEvent }, onPage });
     if (!component.revivePage) throw new Error(component.screen.texts().join(' '));
-    const html = component.screen.html();
-    component.page = await until('the Web component', () =>
-      host.engine.pages.find((page) => html.includes(`data-web="${page.component.id}"`)),
-    );
+    await until('the Web component', () => component.page);
     return component;
+  }
+
+  /** The page of the newest Web, also after that has gone. */
+  get page(): WebPage {
+    const { pages } = this.host.engine;
+    if (!pages.includes(this.lastPage)) {
+      const html = this.screen.html();
+      this.lastPage = pages.find((page) => html.includes(`data-web="${page.component.id}"`)) ?? this.lastPage;
+    }
+    return this.lastPage;
   }
 
   /** The authority's view model. */

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::mem::take;
 
 use crate::component::Component;
-use crate::host::{Effect, EffectKind, FileRequest, FoundFile, Handle, Reply, Stats, TrailEntry, ViewModel};
+use crate::host::{
+    Effect, EffectKind, FileRequest, FoundFile, Handle, Hook, NativeOptions, Reply, StartScript, Stats, TrailEntry,
+    ViewModel,
+};
 use crate::limits::{CHECKPOINT_MAX_BYTES, Millis, REPORT_MAX_BYTES};
 use crate::log::{Fields, Name};
 use crate::message::CallError;
@@ -17,6 +20,14 @@ use crate::wire::Refusal;
 /// What can happen to a component, other than a bridge call.
 #[derive(Debug)]
 pub enum Event {
+    /// The app has connected this hook.
+    Hooked(Hook),
+    /// The app has connected all that it is going to.
+    CheckHooks,
+    LoadPrepared {
+        url: String,
+        has_headers: bool,
+    },
     PageBegin {
         url: String,
     },
@@ -90,10 +101,19 @@ impl Authority {
     /// `options` is [`crate::host::NativeOptions`] as JSON.
     pub fn open(&mut self, now: Now, options: &str, files_dir: &str) -> Result<Handle, String> {
         self.out.now = now;
-        let handle = self.last_handle + 1;
-        let component = Component::open(&mut self.out, handle, options::read(options)?, files_dir)?;
-        self.last_handle = handle;
-        self.components.insert(handle, component);
+        self.add(options::read(options)?, files_dir)
+    }
+
+    /// Releases a component, and gives its Web to a new one that shows `src`. An empty `resume_key` is none.
+    pub fn reuse(&mut self, now: Now, handle: Handle, src: &str, resume_key: &str) -> Result<Handle, String> {
+        self.out.now = now;
+        let last = self.components.get(&handle).ok_or("the page has been released")?;
+        let ((options, files_dir), handover) = (last.next_options(src, resume_key)?, last.hand_over(&self.out));
+        self.release(handle);
+        let handle = self.add(options, &files_dir)?;
+        if self.components.get_mut(&handle).is_some_and(|next| next.take_over(&mut self.out, handover)) {
+            self.attach(now, handle, src)?;
+        }
         Ok(handle)
     }
 
@@ -176,16 +196,19 @@ impl Authority {
         self.components.get(&handle).map(|component| component.trail().collect()).unwrap_or_default()
     }
 
-    pub fn script_rules(&self, handle: Handle, src: &str) -> Result<Vec<String>, String> {
-        match self.components.get(&handle) {
-            Some(component) => Ok(component.site().with_src(src)?.script_rules()),
-            None => Ok(Vec::new()),
-        }
+    pub fn start_scripts(&mut self, handle: Handle, src: &str) -> Result<Vec<StartScript>, String> {
+        self.components.get_mut(&handle).map_or(Ok(Vec::new()), |component| component.start_scripts(src))
+    }
+
+    /// Whether `onLoadIntercept` must stop this navigation of the main frame.
+    pub fn blocks_load(&mut self, now: Now, handle: Handle, url: &str) -> bool {
+        self.out.now = now;
+        self.components.get_mut(&handle).is_some_and(|component| component.blocks_load(&self.out, url))
     }
 
     /// The rawfiles that may answer a request, best first. `None` lets it out to the network.
-    pub fn candidates(&self, handle: Handle, request: &FileRequest) -> Option<Vec<String>> {
-        self.components.get(&handle)?.candidates(request)
+    pub fn candidates(&mut self, handle: Handle, request: &FileRequest) -> Option<Vec<String>> {
+        self.components.get_mut(&handle)?.candidates(request)
     }
 
     pub fn reply(&mut self, handle: Handle, request: &FileRequest, file: Option<&FoundFile>) -> Option<Reply> {
@@ -198,6 +221,14 @@ impl Authority {
             component.count_into(&mut stats);
         }
         stats
+    }
+
+    fn add(&mut self, options: NativeOptions, files_dir: &str) -> Result<Handle, String> {
+        let handle = self.last_handle + 1;
+        let component = Component::open(&mut self.out, handle, options, files_dir)?;
+        self.last_handle = handle;
+        self.components.insert(handle, component);
+        Ok(handle)
     }
 
     fn release(&mut self, handle: Handle) {

@@ -2,6 +2,7 @@
 //! discriminated unions.
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter, EnumString};
 
 use crate::limits::Millis;
 use crate::state::{Cause, Quality, State, Step};
@@ -11,7 +12,7 @@ use crate::wire::Resources;
 pub type Handle = u32;
 
 /// The data of the app's options. Other fields are ignored.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NativeOptions {
@@ -24,8 +25,50 @@ pub struct NativeOptions {
     /// 1 without it.
     pub first_epoch: Option<u32>,
     pub watch: Option<bool>,
-    /// Allows ending a hung render process, which on a phone ends every page of the app.
+    /// Allows asking a hung render process to end, which on a phone ends every page of the app.
     pub terminate_hung: Option<bool>,
+    /// With false the page runs as it would without SceneRevive. A bundled one is still served.
+    pub enabled: Option<bool>,
+}
+
+impl NativeOptions {
+    pub(crate) fn is_enabled(&self) -> bool {
+        self.enabled != Some(false)
+    }
+}
+
+/// An attribute that a Web needs for SceneRevive. The last two are the app's own choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, EnumIter, EnumString)]
+#[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum Hook {
+    JavaScriptOnDocumentStart,
+    OnControllerAttached,
+    OnInterceptRequest,
+    OnLoadIntercept,
+    OnPageBegin,
+    OnPageEnd,
+    OnRefreshAccessedHistory,
+    OnErrorReceive,
+    OnHttpErrorReceive,
+    OnRenderExited,
+    OnRenderProcessNotResponding,
+    OnRenderProcessResponding,
+    OnVisibleAreaChange,
+    PrepareLoad,
+    RecreateWeb,
+}
+
+/// One item of `javaScriptOnDocumentStart`: the text of `rawfile` if there is one, or else `text`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct StartScript {
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rawfile: Option<&'static str>,
+    pub script_rules: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -33,11 +76,14 @@ pub struct NativeOptions {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum EffectKind {
     Register,
+    PrepareLoad,
     Load,
     Script,
     Probe,
     AskReload,
     Terminate,
+    RemoveWeb,
+    AddWeb,
     Poster,
     Render,
     Event,
@@ -47,11 +93,13 @@ pub enum EffectKind {
 
 /// Work for the app's side, on the component that `handle` names.
 /// - register: register the proxy, with `text` as its `permission`.
-/// - load: `loadUrl(text)`.
+/// - prepare-load: call `loadPrepared` with what `prepareLoad` makes of the URL in `text` and of `cause`.
+/// - load: `loadUrl(text)`, with the headers that `prepareLoad` gave.
 /// - script: `runJavaScript(text)`, and ignore the outcome.
 /// - probe: `runJavaScript(text)`, and call `responding` if it resolves.
 /// - ask-reload: call `reloadAnswer` with what `canReload` says, or true.
 /// - terminate: `terminateRenderProcess()`.
+/// - remove-web, add-web: take the Web out of the tree, and put a new one in its place.
 /// - poster: the cover's image is now the data URL in `text`, or none if that is empty.
 /// - render: draw `view`.
 /// - event: give `event` to `onEvent`. Those of kind `trail` are also the trail's new lines.
@@ -65,6 +113,8 @@ pub struct Effect {
     pub handle: Handle,
     pub text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub delay_ms: Option<Millis>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub view: Option<Box<ViewModel>>,
@@ -74,7 +124,7 @@ pub struct Effect {
 
 impl Effect {
     pub fn new(kind: EffectKind, handle: Handle, text: impl Into<String>) -> Self {
-        Self { kind, handle, text: text.into(), delay_ms: None, view: None, event: None }
+        Self { kind, handle, text: text.into(), cause: None, delay_ms: None, view: None, event: None }
     }
 }
 

@@ -56,6 +56,12 @@ pub const RELOAD_BACKOFF_MS: Millis = 500;
 pub const RELOAD_ASK_MS: Millis = 1_000;
 /// How long the end of a hung render process is awaited.
 pub const TERMINATE_WAIT_MS: Millis = 3_000;
+/// How long a hung page's Web stays away, so that its render process has ended before the next Web looks for one.
+pub const RECREATE_WAIT_MS: Millis = 1_000;
+/// How long after coming into sight ArkWeb may start a reload of its own.
+pub const OWN_RELOAD_WAIT_MS: Millis = 500;
+/// From a load to its `onPageBegin`, which waits for the server. A hung page is noticed sooner.
+pub const LOAD_BEGIN_MS: Millis = 30_000;
 /// A reloaded page that has not called the bridge this long after loading may have no view, so it is uncovered.
 pub const UNCOVER_MS: Millis = 10_000;
 /// If it has still not called this long after loading, its outages end without a recovery.

@@ -118,6 +118,12 @@ impl Site {
         self.origins.iter().map(Origin::ascii_serialization).collect()
     }
 
+    /// The origin that the bundle answers for, if the network could answer for it too.
+    pub fn shadowed_origin(&self) -> Option<String> {
+        let is_real = |src: &&Url| self.folder.is_some() && !src.host_str().unwrap_or_default().ends_with(".invalid");
+        self.src.as_ref().filter(is_real).map(|src| src.origin().ascii_serialization())
+    }
+
     /// The folder that answers for the origin of `src`, if there is one.
     pub fn bundle(&self) -> Option<Bundle> {
         Some(Bundle::new(self.folder.clone()?, self.src.clone()?))

@@ -113,6 +113,8 @@ fn the_native_modules_types_are_current() {
         Cause,
         Resources,
         NativeOptions,
+        Hook,
+        StartScript,
         Cover,
         ViewModel,
         TrailEntry,

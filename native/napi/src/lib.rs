@@ -84,6 +84,29 @@ pub fn attached(handle: f64, src: Utf16String) -> Result<()> {
 }
 
 #[napi(catch_unwind)]
+pub fn reuse(handle: f64, src: Utf16String, resume_key: Utf16String) -> Result<Handle> {
+    let (src, resume_key) = (src.to_string(), resume_key.to_string());
+    with_host(|host, now| host.authority.reuse(now, to_handle(handle), &src, &resume_key)).map_err(app_error)
+}
+
+#[napi(catch_unwind)]
+pub fn hooked(handle: f64, hook: Utf16String) -> Result<()> {
+    let name = hook.to_string();
+    send(handle, Event::Hooked(name.parse().map_err(|_| app_error(format!("no hook is named {name:?}")))?));
+    Ok(())
+}
+
+#[napi(catch_unwind)]
+pub fn check_hooks(handle: f64) {
+    send(handle, Event::CheckHooks);
+}
+
+#[napi(catch_unwind)]
+pub fn load_prepared(handle: f64, url: Utf16String, has_headers: bool) {
+    send(handle, Event::LoadPrepared { url: url.to_string(), has_headers });
+}
+
+#[napi(catch_unwind)]
 pub fn page_begin(handle: f64, url: Utf16String) {
     send(handle, Event::PageBegin { url: url.to_string() });
 }
@@ -190,9 +213,14 @@ pub fn trail(handle: f64) -> String {
 }
 
 #[napi(catch_unwind)]
-pub fn script_rules(handle: f64, src: Utf16String) -> Result<String> {
-    let rules = with_host(|host, _| host.authority.script_rules(to_handle(handle), &src.to_string()));
-    rules.map(|rules| to_json(&rules)).map_err(app_error)
+pub fn start_scripts(handle: f64, src: Utf16String) -> Result<String> {
+    let scripts = with_host(|host, _| host.authority.start_scripts(to_handle(handle), &src.to_string()));
+    scripts.map(|scripts| to_json(&scripts)).map_err(app_error)
+}
+
+#[napi(catch_unwind)]
+pub fn blocks_load(handle: f64, url: Utf16String) -> bool {
+    with_host(|host, now| host.authority.blocks_load(now, to_handle(handle), &url.to_string()))
 }
 
 #[napi(catch_unwind)]

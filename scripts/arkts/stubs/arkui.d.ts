@@ -1,6 +1,9 @@
 // ArkUI's globals, as far as our `.ets` files use them. `npm run lint:arkts -- --sdk DIR` compares them with an SDK's.
 
 declare const Entry: ClassDecorator;
+declare const ComponentV2: ClassDecorator;
+declare const Local: PropertyDecorator;
+declare const Watch: (method: string) => PropertyDecorator;
 declare const Component: ClassDecorator;
 declare const Builder: MethodDecorator;
 declare const State: PropertyDecorator;
@@ -11,6 +14,7 @@ declare interface Resource {
   readonly id: number;
 }
 declare type ResourceStr = string | Resource;
+declare type ResourceColor = string | number | Resource;
 declare type Length = string | number | Resource;
 declare function $r(name: string, ...values: (string | number)[]): Resource;
 declare function $rawfile(path: string): Resource;
@@ -57,7 +61,7 @@ declare class CommonMethod<T> {
   padding(value: Length | { top?: Length; right?: Length; bottom?: Length; left?: Length }): T;
   align(value: Alignment): T;
   borderRadius(value: Length): T;
-  backgroundColor(value: ResourceStr): T;
+  backgroundColor(value: ResourceColor): T;
   enabled(value: boolean): T;
   onClick(handler: () => void): T;
   onAreaChange(handler: () => void): T;

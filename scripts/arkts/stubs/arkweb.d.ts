@@ -8,6 +8,13 @@ declare enum RenderExitReason {
   ProcessExitUnknown = 4,
 }
 
+declare enum MixedMode {
+  None,
+}
+declare enum WebDarkMode {
+  Off,
+}
+
 declare interface Header {
   headerKey: string;
   headerValue: string;
@@ -42,6 +49,36 @@ declare interface ScriptItem {
 declare interface OnPageBeginEvent {
   url: string;
 }
+declare interface OnPageEndEvent {
+  url: string;
+}
+declare interface OnRefreshAccessedHistoryEvent {
+  url: string;
+}
+declare interface OnInterceptRequestEvent {
+  request: WebResourceRequest;
+}
+declare interface OnLoadInterceptEvent {
+  data: WebResourceRequest;
+}
+declare interface OnProgressChangeEvent {
+  newProgress: number;
+}
+declare interface OnTitleReceiveEvent {
+  title: string;
+}
+declare interface OnDownloadStartEvent {
+  url: string;
+}
+declare interface OnPermissionRequestEvent {
+  request: object;
+}
+declare interface OnShowFileSelectorEvent {
+  result: object;
+}
+declare interface RenderProcessNotRespondingData {
+  jsStack: string;
+}
 declare interface OnErrorReceiveEvent {
   request: WebResourceRequest;
   error: WebResourceError;
@@ -58,16 +95,25 @@ declare class WebAttribute extends CommonMethod<WebAttribute> {
   domStorageAccess(value: boolean): WebAttribute;
   fileAccess(value: boolean): WebAttribute;
   zoomAccess(value: boolean): WebAttribute;
+  darkMode(value: WebDarkMode): WebAttribute;
+  mixedMode(value: MixedMode): WebAttribute;
+  mediaPlayGestureAccess(value: boolean): WebAttribute;
+  onLoadIntercept(handler: (event: OnLoadInterceptEvent) => boolean): WebAttribute;
+  onProgressChange(handler: (event: OnProgressChangeEvent) => void): WebAttribute;
+  onTitleReceive(handler: (event: OnTitleReceiveEvent) => void): WebAttribute;
+  onDownloadStart(handler: (event: OnDownloadStartEvent) => void): WebAttribute;
+  onPermissionRequest(handler: (event: OnPermissionRequestEvent) => void): WebAttribute;
+  onShowFileSelector(handler: (event: OnShowFileSelectorEvent) => boolean): WebAttribute;
   javaScriptOnDocumentStart(scripts: ScriptItem[]): WebAttribute;
   onControllerAttached(handler: () => void): WebAttribute;
-  onInterceptRequest(handler: (event: { request: WebResourceRequest }) => WebResourceResponse): WebAttribute;
+  onInterceptRequest(handler: (event: OnInterceptRequestEvent) => WebResourceResponse): WebAttribute;
   onPageBegin(handler: (event: OnPageBeginEvent) => void): WebAttribute;
-  onPageEnd(handler: () => void): WebAttribute;
-  onRefreshAccessedHistory(handler: () => void): WebAttribute;
+  onPageEnd(handler: (event: OnPageEndEvent) => void): WebAttribute;
+  onRefreshAccessedHistory(handler: (event: OnRefreshAccessedHistoryEvent) => void): WebAttribute;
   onErrorReceive(handler: (event: OnErrorReceiveEvent) => void): WebAttribute;
   onHttpErrorReceive(handler: (event: OnHttpErrorReceiveEvent) => void): WebAttribute;
   onRenderExited(handler: (event: OnRenderExitedEvent) => void): WebAttribute;
-  onRenderProcessNotResponding(handler: () => void): WebAttribute;
+  onRenderProcessNotResponding(handler: (data: RenderProcessNotRespondingData) => void): WebAttribute;
   onRenderProcessResponding(handler: () => void): WebAttribute;
   onConsole(handler: (event: { message: ConsoleMessage }) => boolean): WebAttribute;
 }
@@ -79,9 +125,14 @@ declare const WebInstance: WebAttribute;
 
 declare module '@kit.ArkWeb' {
   namespace webview {
+    interface WebHeader {
+      headerKey: string;
+      headerValue: string;
+    }
     class WebviewController {
       static setWebDebuggingAccess(enabled: boolean): void;
-      loadUrl(url: string): void;
+      loadUrl(url: string, headers?: WebHeader[]): void;
+      setCustomUserAgent(userAgent: string): void;
       getUrl(): string;
       runJavaScript(script: string): Promise<string>;
       terminateRenderProcess(): boolean;

@@ -38,12 +38,16 @@ export class RecoveryBridge {
     this.registered = true;
   }
 
-  close(): void {
-    const controller = this.controller;
-    this.controller = undefined;
+  unregister(): void {
     if (this.registered) {
-      controller?.deleteJavaScriptRegister(NAME);
+      this.registered = false;
+      this.controller?.deleteJavaScriptRegister(NAME);
     }
+  }
+
+  close(): void {
+    attempt('deleteJavaScriptRegister', () => this.unregister());
+    this.controller = undefined;
   }
 
   private forward(call: NativeCall, message: string): string {

@@ -1,20 +1,14 @@
 import { ApplicationStateChangeCallback, common, EnvironmentCallback } from '@kit.AbilityKit';
 import { webview } from '@kit.ArkWeb';
 import native from 'libscenerevive.so';
-import type { Effect, NativeOptions, ReviveEvent, TrailEntry, ViewModel } from 'libscenerevive.so';
+import type { Effect, Hook, ReviveEvent, StartScript, TrailEntry, ViewModel } from 'libscenerevive.so';
 import { attempt, logFailure } from './attempt';
 import { pump } from './EffectPump';
+import { withResumeKey } from './options';
+import type { LoadRequest, ReviveOptions } from './options';
 import { RawfileServer, readText } from './rawfiles';
 import { RecoveryBridge } from './RecoveryBridge';
-
-const WATCH_SCRIPT = 'scenerevive/watch.js';
-
-export interface ReviveOptions extends NativeOptions {
-  /** Asked before a reload. Return false to hold it back; it is asked again later. */
-  canReload?: () => boolean;
-  /** Gets each trail line, each incident, and a summary at release. */
-  onEvent?: (event: ReviveEvent) => void;
-}
+import { WebHooks } from './WebHooks';
 
 /** `poster` is a data URL, or empty. */
 export type ReviveObserver = (view: ViewModel, poster: string) => void;
@@ -24,9 +18,8 @@ export class RevivePage {
   private readonly controller: webview.WebviewController;
   private readonly options: ReviveOptions;
   private readonly context: common.Context;
-  private readonly handle: number;
-  private readonly bridge: RecoveryBridge;
-  private readonly server: RawfileServer;
+  private handle: number;
+  private server: RawfileServer;
   private readonly observers: Set<ReviveObserver> = new Set();
   private readonly appState: ApplicationStateChangeCallback = {
     onApplicationForeground: (): void => this.setForeground(true),
@@ -39,6 +32,11 @@ export class RevivePage {
   private readonly environmentId: number;
   private view: ViewModel;
   private poster: string = '';
+  /** What `show` was last given. It outranks the `src` that the Web was built with. */
+  private nextSrc: string | undefined = undefined;
+  private headers: webview.WebHeader[] = [];
+  private hookCheck: Promise<void> | undefined = undefined;
+  private setWebPresent: ((present: boolean) => void) | undefined = undefined;
   private attached: boolean = false;
   private released: boolean = false;
 
@@ -47,30 +45,64 @@ export class RevivePage {
     this.context = context;
     this.controller = controller;
     this.options = options;
-    this.handle = native.open(JSON.stringify(options), this.context.filesDir);
-    this.bridge = new RecoveryBridge(this.handle, controller);
+    this.handle = native.open(JSON.stringify(withResumeKey(options, options.resumeKey)), this.context.filesDir);
     this.server = new RawfileServer(this.context, this.handle);
     this.view = JSON.parse(native.view(this.handle)) as ViewModel;
     this.context.getApplicationContext().on('applicationStateChange', this.appState);
     this.environmentId = this.context.getApplicationContext().on('environment', this.environment);
-    pump.add(this.handle, (effect: Effect) => this.run(effect));
-    pump.drain();
+    if (options.prepareLoad !== undefined) {
+      native.hooked(this.handle, 'prepareLoad');
+    }
+    this.follow();
   }
 
-  /** For `javaScriptOnDocumentStart`: with `watch`, the guard. Throws on a bad `src`. */
+  /** The attributes of a Web that shows `src`. With '', the app loads the page itself. */
+  hooks(src: string): WebHooks {
+    return new WebHooks(this, src, (hook: Hook): void => {
+      native.hooked(this.handle, hook);
+      // `build()` sets all of a Web's attributes in one go.
+      this.hookCheck = this.hookCheck ?? Promise.resolve().then(() => {
+        native.checkHooks(this.handle);
+        pump.drain();
+      });
+    });
+  }
+
+  /** For `javaScriptOnDocumentStart`. Throws on a bad `src`. */
   documentStartScripts(src: string): ScriptItem[] {
-    const scriptRules = JSON.parse(native.scriptRules(this.handle, src)) as string[];
-    if (!this.options.watch) {
-      return [];
-    }
-    return [{ script: readText(this.context, WATCH_SCRIPT), scriptRules: scriptRules }];
+    const scripts = JSON.parse(native.startScripts(this.handle, this.nextSrc ?? src)) as StartScript[];
+    return scripts.map((item: StartScript): ScriptItem => ({
+      script: item.rawfile === undefined ? item.text : readText(this.context, item.rawfile),
+      scriptRules: item.scriptRules
+    }));
   }
 
   /** For `onControllerAttached`: registers the proxy and loads `src`. With '', the app loads the page itself. */
   attach(src: string): void {
     this.attached = true;
-    native.attached(this.handle, src);
+    native.attached(this.handle, this.nextSrc ?? src);
     pump.drain();
+  }
+
+  /** Leaves the page, and shows the next in the same Web. Throws on a bad `src`, and then changes nothing. */
+  show(src: string, resumeKey: string = ''): void {
+    this.tellUrl();
+    this.handle = native.reuse(this.handle, src, resumeKey);
+    this.nextSrc = src;
+    this.server = new RawfileServer(this.context, this.handle);
+    this.follow();
+  }
+
+  /** Allows a hung page's Web to be replaced. `setPresent` must take the Web out of the tree, or put a new one in. */
+  recreateWebWith(setPresent: (present: boolean) => void): void {
+    this.setWebPresent = setPresent;
+    native.hooked(this.handle, 'recreateWeb');
+    pump.drain();
+  }
+
+  /** For `onLoadIntercept`. */
+  blocksLoad(request: WebResourceRequest): boolean {
+    return request.isMainFrame() && native.blocksLoad(this.handle, request.getRequestUrl());
   }
 
   /** For `onInterceptRequest`. Null means that the request is not for the bundled page. */
@@ -173,7 +205,7 @@ export class RevivePage {
 
   /** The history event's own URL may be an iframe's. */
   private tellUrl(): void {
-    if (this.attached) {
+    if (this.attached && !this.released) {
       attempt('getUrl', () => native.currentUrl(this.handle, this.controller.getUrl()));
     }
   }
@@ -189,13 +221,45 @@ export class RevivePage {
     pump.drain();
   }
 
-  private run(effect: Effect): void {
+  /** Each handle has a bridge of its own, so that a page which was left cannot speak for the next. */
+  private follow(): void {
+    const bridge = new RecoveryBridge(this.handle, this.controller);
+    pump.add(this.handle, (effect: Effect) => this.run(effect, bridge));
+    pump.drain();
+  }
+
+  private load(url: string): void {
+    if (this.headers.length > 0) {
+      this.controller.loadUrl(url, this.headers);
+    } else {
+      this.controller.loadUrl(url);
+    }
+  }
+
+  private async prepareLoad(handle: number, request: LoadRequest): Promise<void> {
+    try {
+      const load = await this.options.prepareLoad?.(request);
+      if (handle === this.handle) {
+        this.headers = load?.headers ?? [];
+        native.loadPrepared(handle, load?.url ?? '', this.headers.length > 0);
+      }
+    } catch (error) {
+      logFailure('prepareLoad', error as Error);
+      native.loadError(handle, '', 'prepareLoad failed');
+    }
+    pump.drain();
+  }
+
+  private run(effect: Effect, bridge: RecoveryBridge): void {
     switch (effect.kind) {
       case 'register':
-        this.bridge.register(effect.text);
+        bridge.register(effect.text);
+        break;
+      case 'prepare-load':
+        this.prepareLoad(effect.handle, { url: effect.text, cause: effect.cause });
         break;
       case 'load':
-        if (!attempt('loadUrl', () => this.controller.loadUrl(effect.text))) {
+        if (!attempt('loadUrl', () => this.load(effect.text))) {
           native.loadError(this.handle, '', 'loadUrl was refused');
         }
         break;
@@ -212,6 +276,14 @@ export class RevivePage {
       case 'terminate':
         this.controller.terminateRenderProcess();
         break;
+      case 'remove-web':
+        attempt('unregister', () => bridge.unregister());
+        this.attached = false;
+        this.setWebPresent?.(false);
+        break;
+      case 'add-web':
+        this.setWebPresent?.(true);
+        break;
       case 'poster':
         this.poster = effect.text;
         this.notify();
@@ -225,7 +297,7 @@ export class RevivePage {
         break;
       case 'closed':
         this.poster = '';
-        this.bridge.close();
+        bridge.close();
         break;
     }
   }

@@ -66,7 +66,7 @@ impl Component {
         });
         self.summary.pages += 1;
         // Whatever was thought of the last page, this one is running.
-        (self.phase, self.awaits_begin) = (Phase::Running, false);
+        (self.phase, self.pending_load, self.web.has_exited) = (Phase::Running, None, false);
         self.logger.log(out, Name::PageOpen, self.page_fields());
     }
 
@@ -115,7 +115,7 @@ impl Component {
     /// `onPageBegin` may come before or after the page's `hello`, so a page that says `hello` is retired only by the
     /// next one's, or by a page of another origin.
     pub(super) fn page_begin(&mut self, out: &mut Outbox, url: &str) {
-        let Some(url) = web_url(url).filter(|_| self.is_attached()) else { return };
+        let Some(url) = web_url(url).filter(|_| !self.precedes_load()) else { return };
         let is_own = self.site.allows(&url.origin());
         let is_replaced = |document: &Document| match &document.main {
             Some(main) => main.id.is_none() || main.origin != url.origin(),
@@ -126,15 +126,15 @@ impl Component {
         }
         self.has_unmatched_load = self.document.as_mut().is_none_or(|it| replace(&mut it.has_begun, true));
         // The error page of a failed load begins too, under the URL that failed.
-        let is_other_url = self.url.as_ref() != Some(&url);
+        let is_new_page = self.pending_load.take().is_some() || self.url.as_ref() != Some(&url);
         match self.phase {
             Phase::Down(_) if self.document.is_none() => self.phase = Phase::Running,
-            Phase::Failed { .. } if is_other_url => self.phase = Phase::Running,
+            Phase::Failed { .. } if is_new_page => self.phase = Phase::Running,
             _ => {}
         }
         self.watchdog.begin_load(self.now(out));
+        self.is_hung = false;
         self.expects_document = is_own;
-        self.awaits_begin = false;
         self.follow_url(url.as_str());
         if !is_own {
             // A sign-in or a payment page must be seen.

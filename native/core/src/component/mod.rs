@@ -1,19 +1,24 @@
 //! One Web component, from `open` to its release. Its parts: `bridge` serves the page's calls, `report` moves a
-//! view, `document` begins and ends pages, `frames` reaches their frames, `reload` reloads them, `watchdog` keeps the deadlines, `storage` the
-//! file, `trim` gives memory back, `logger` keeps the log, and `view_model` what the app draws.
+//! view, `document` begins and ends pages, `frames` reaches their frames, `load` loads them and `reload` says when,
+//! `watchdog` keeps the deadlines, `storage` the file, `trim` gives memory back, `logger` keeps the log, and
+//! `view_model` what the app draws. `web` knows the Web itself, `hooks` its attributes, and `reuse` hands it on.
 
 mod bridge;
 mod clock;
 mod document;
 mod frames;
+mod hooks;
+mod load;
 mod logger;
 mod reload;
 mod report;
+mod reuse;
 mod storage;
 mod task;
 mod trim;
 mod view_model;
 mod watchdog;
+mod web;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -22,25 +27,29 @@ use url::Url;
 
 use crate::authority::Event;
 use crate::bundle::Bundle;
-use crate::host::{
-    EffectKind, FileRequest, FoundFile, Handle, NativeOptions, Outcome, Reply, ReviveEvent, Summary, ViewModel,
-};
+use crate::host::{EffectKind, Handle, Hook, NativeOptions, Outcome, ReviveEvent, Summary, ViewModel};
 use crate::limits::Millis;
 use crate::log::{Fields, Name};
 use crate::outbox::Outbox;
 use crate::site::Site;
+use crate::state::Cause;
 use clock::VisibleClock;
 use document::{Document, EndReason};
+use load::{Awaited, PendingLoad};
 use logger::Logger;
 use reload::Phase;
 use storage::File;
 use task::{Task, View};
 use watchdog::Watchdog;
+use web::Web;
 
 const DEFAULT_FIRST_EPOCH: u32 = 1;
 
 pub struct Component {
     handle: Handle,
+    options: NativeOptions,
+    files_dir: String,
+    web: Web,
     first_epoch: u32,
     watch: bool,
     terminate_hung: bool,
@@ -48,8 +57,7 @@ pub struct Component {
     bundle: Option<Bundle>,
     /// What a reload loads: the last page of the app's own origins.
     url: Option<Url>,
-    /// A load has been asked for, and ArkWeb still shows what it showed before.
-    awaits_begin: bool,
+    pending_load: Option<PendingLoad>,
     on_screen: bool,
     in_foreground: bool,
     /// Runs while both of those hold.
@@ -76,6 +84,8 @@ pub struct Component {
 
     phase: Phase,
     watchdog: Watchdog,
+    /// A probe has gone unanswered, and no page has been heard of since.
+    is_hung: bool,
     strikes: u32,
     /// The poster stays up until the page has a picture of its own.
     covered: bool,
@@ -95,7 +105,7 @@ impl Component {
             site: Site::new(&options)?,
             bundle: None,
             url: None,
-            awaits_begin: false,
+            pending_load: None,
             on_screen: true,
             in_foreground: true,
             clock: VisibleClock::start(out.now.steady),
@@ -103,7 +113,7 @@ impl Component {
             logger: Logger::new(handle, options.task_ids[0].clone()),
             summary: Summary::default(),
             file: File::new(&options, files_dir)?,
-            tasks: options.task_ids.into_iter().map(Task::new).collect(),
+            tasks: options.task_ids.iter().cloned().map(Task::new).collect(),
             is_unsaved: false,
             shown_index: 0,
             document: None,
@@ -113,58 +123,79 @@ impl Component {
             has_died: false,
             phase: Phase::Detached,
             watchdog: Watchdog::default(),
+            is_hung: false,
             strikes: 0,
             covered: false,
             needs_render: true,
             shown_view: None,
             shown_poster: None,
+            web: Web::default(),
+            files_dir: files_dir.to_owned(),
+            options,
         };
         component.logger.log(out, Name::Open, Fields::default());
+        if !component.is_enabled() {
+            component.logger.log(out, Name::Disabled, Fields::default());
+        }
         Ok(component)
     }
 
-    pub fn site(&self) -> &Site {
-        &self.site
-    }
-
-    pub fn candidates(&self, request: &FileRequest) -> Option<Vec<String>> {
-        self.bundle.as_ref()?.candidates(request, self.url.as_ref())
-    }
-
-    pub fn reply(&mut self, request: &FileRequest, file: Option<&FoundFile>) -> Option<Reply> {
-        Some(self.bundle.as_mut()?.reply(request, file))
+    fn is_enabled(&self) -> bool {
+        self.options.is_enabled()
     }
 
     pub fn is_attached(&self) -> bool {
         self.phase != Phase::Detached
     }
 
-    /// Only the first call counts, so that the page is loaded exactly once.
+    /// Only the first call for each Web counts, so that the page is loaded exactly once.
     pub fn attach(&mut self, out: &mut Outbox, src: &str, may_resume: bool) -> Result<(), String> {
         if self.is_attached() {
+            if self.pending_load.as_ref().is_some_and(|load| load.awaits == Awaited::NewWeb) {
+                self.register(out);
+                self.reload(out, Cause::Hung);
+                self.reconcile(out);
+            }
             return Ok(());
         }
         self.site = self.site.with_src(src)?;
         (self.url, self.bundle) = (self.site.src.clone(), self.site.bundle());
-        out.effect(EffectKind::Register, self.handle, self.site.permission());
+        if !self.scripts_for(&self.site).is_empty() {
+            self.expect_hook(out, Hook::JavaScriptOnDocumentStart);
+        }
+        self.register(out);
         if may_resume && self.file.is_some() {
             self.read_file(out);
         } else {
-            self.start(out);
+            self.start(out, None);
         }
         self.reconcile(out);
         Ok(())
     }
 
     pub fn handle(&mut self, out: &mut Outbox, event: Event) {
+        self.web.observe(&event);
         match event {
+            Event::Hooked(_) => {}
+            Event::CheckHooks => self.check_hooks(out),
+            Event::LoadPrepared { url, has_headers } => self.load_prepared(out, &url, has_headers),
+            // Without SceneRevive nobody would act on these.
+            Event::LoadError { .. }
+            | Event::RenderExited { .. }
+            | Event::NotResponding
+            | Event::MemoryLevel(_)
+            | Event::Retry
+                if !self.is_enabled() => {}
             Event::PageBegin { url } => self.page_begin(out, &url),
             Event::CurrentUrl(url) => self.current_url(&url),
             Event::PageEnd => self.page_end(out),
             Event::LoadError { url, detail } => self.load_error(out, &url, detail),
             Event::RenderExited { reason } => self.render_exited(out, reason),
             Event::NotResponding => self.probe(out),
-            Event::Responding => self.note_response(out),
+            Event::Responding => {
+                self.note_response(out);
+                self.continue_load(out);
+            }
             Event::Visible(visible) => self.set_visibility(out, visible, self.in_foreground),
             Event::Foreground(in_foreground) => self.set_visibility(out, self.on_screen, in_foreground),
             Event::MemoryLevel(level) => self.memory_level(out, level),
@@ -194,6 +225,13 @@ impl Component {
         self.logger.log(out, Name::Close, Fields { rejected, ..Fields::default() });
         self.summary.visible_ms = self.now(out);
         out.emit(self.handle, ReviveEvent::from(self.summary));
+    }
+
+    fn register(&mut self, out: &mut Outbox) {
+        self.web.is_attached = true;
+        if self.is_enabled() {
+            out.effect(EffectKind::Register, self.handle, self.site.permission());
+        }
     }
 
     fn set_visibility(&mut self, out: &mut Outbox, on_screen: bool, in_foreground: bool) {

@@ -2,12 +2,12 @@
 
 use super::Component;
 use super::document::EndReason;
+use super::load::Awaited;
 use super::task::View;
-use crate::host::{EffectKind, Outcome};
+use crate::host::{EffectKind, Hook, Outcome};
 use crate::limits::*;
 use crate::log::{Fields, Name};
 use crate::outbox::Outbox;
-use crate::site::web_url;
 use crate::state::{Cause, Quality};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,10 @@ pub enum Phase {
     },
     Running,
     Down(Reload),
+    /// The Web of a hung page is gone, and a new one is made at this visible time.
+    Recreating {
+        at: Millis,
+    },
     /// Only Retry loads the page again.
     Failed {
         cause: Cause,
@@ -34,57 +38,20 @@ pub struct Reload {
     pub ask_at: Millis,
     pub asked: bool,
     pub held: bool,
+    /// The render process has been asked to end.
+    pub terminated: bool,
+}
+
+impl Reload {
+    fn new(cause: Cause, ask_at: Millis) -> Self {
+        Self { cause, ask_at, asked: false, held: false, terminated: false }
+    }
 }
 
 impl Component {
-    /// The first load.
-    pub(super) fn start(&mut self, out: &mut Outbox) {
-        self.phase = Phase::Running;
-        if self.site.src.is_some() {
-            self.load(out);
-        }
-    }
-
-    fn load(&mut self, out: &mut Outbox) {
-        let Some(url) = &self.url else {
-            return self.give_up(out, Cause::LoadError, Some("no page of the app's origins was ever loaded".into()));
-        };
-        if url.fragment().is_some() && self.watchdog.has_called_bridge {
-            // Loading this URL in a living page would only scroll it.
-            out.effect(EffectKind::Script, self.handle, "location.reload()");
-        } else {
-            out.effect(EffectKind::Load, self.handle, url.as_str());
-        }
-        (self.phase, self.awaits_begin) = (Phase::Running, true);
-        self.watchdog.begin_load(self.now(out));
-    }
-
-    pub(super) fn current_url(&mut self, url: &str) {
-        // Until a load begins, ArkWeb names the page that it replaces.
-        if !self.awaits_begin {
-            self.follow_url(url);
-        }
-    }
-
-    pub(super) fn follow_url(&mut self, url: &str) {
-        let url = web_url(url).filter(|url| self.site.allows(&url.origin()));
-        if url.is_some() && url != self.url {
-            (self.url, self.is_unsaved) = (url, true);
-        }
-    }
-
-    pub(super) fn load_error(&mut self, out: &mut Outbox, url: &str, detail: String) {
-        // A link that fails while the page goes on running is left to the page.
-        if self.phase == Phase::Running && (self.watchdog.loading || self.document.is_none()) {
-            // After a redirect, the error page that begins next must be known for the one that failed.
-            self.follow_url(url);
-            self.give_up(out, Cause::LoadError, Some(detail));
-        }
-    }
-
     pub(super) fn render_exited(&mut self, out: &mut Outbox, reason: String) {
         let now = self.now(out);
-        self.watchdog.has_called_bridge = false;
+        self.is_hung = false;
         match &mut self.phase {
             Phase::Running => {
                 self.mark_dead(out, Cause::RenderExited);
@@ -122,7 +89,7 @@ impl Component {
         if !std::mem::take(&mut reload.asked) || !is_visible {
             return;
         }
-        let cause = reload.cause;
+        let (cause, terminated) = (reload.cause, reload.terminated);
         let fields = Fields { cause: Some(cause), ..Fields::default() };
         if !allowed {
             if !std::mem::replace(&mut reload.held, true) {
@@ -131,15 +98,31 @@ impl Component {
             return;
         }
         self.mark_dead(out, cause);
-        if cause == Cause::Hung && self.terminate_hung {
+        if cause == Cause::Hung && self.terminate_hung && !terminated {
             self.logger.log(out, Name::Terminate, fields);
             out.effect(EffectKind::Terminate, self.handle, "");
-            self.await_reload(Cause::RenderExited, now + TERMINATE_WAIT_MS);
+            self.phase = Phase::Down(Reload { terminated: true, ..Reload::new(cause, now + TERMINATE_WAIT_MS) });
+        } else if self.is_hung && self.web.has(Hook::RecreateWeb) {
+            // A hung process reads no message and commits no load, but it ends with its last Web.
+            self.logger.log(out, Name::Recreate, fields);
+            out.effect(EffectKind::RemoveWeb, self.handle, "");
+            self.web.remove();
+            self.phase = Phase::Recreating { at: now + RECREATE_WAIT_MS };
         } else {
-            self.summary.reloads += 1;
-            self.logger.log(out, Name::Reload, Fields { quality: Some(self.quality_ceiling()), ..fields });
-            self.load(out);
+            self.reload(out, cause);
         }
+    }
+
+    pub(super) fn add_web(&mut self, out: &mut Outbox) {
+        out.effect(EffectKind::AddWeb, self.handle, "");
+        self.await_load(out, Awaited::NewWeb);
+    }
+
+    pub(super) fn reload(&mut self, out: &mut Outbox, cause: Cause) {
+        self.summary.reloads += 1;
+        let fields = Fields { cause: Some(cause), quality: Some(self.quality_ceiling()), ..Fields::default() };
+        self.logger.log(out, Name::Reload, fields);
+        self.load(out, Some(cause));
     }
 
     pub(super) fn quality_ceiling(&self) -> Quality {
@@ -183,7 +166,7 @@ impl Component {
     }
 
     fn await_reload(&mut self, cause: Cause, ask_at: Millis) {
-        self.phase = Phase::Down(Reload { cause, ask_at, asked: false, held: false });
+        self.phase = Phase::Down(Reload::new(cause, ask_at));
     }
 
     /// The page came back by itself before it could be reloaded.
@@ -192,7 +175,7 @@ impl Component {
         self.logger.log(out, Name::Mended, self.page_fields());
     }
 
-    fn give_up(&mut self, out: &mut Outbox, cause: Cause, detail: Option<String>) {
+    pub(super) fn give_up(&mut self, out: &mut Outbox, cause: Cause, detail: Option<String>) {
         self.end_document(out, EndReason::Retired);
         let fields = Fields { cause: Some(cause), detail: detail.clone(), ..Fields::default() };
         self.logger.log(out, Name::GaveUp, fields);

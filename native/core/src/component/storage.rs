@@ -20,7 +20,7 @@ pub struct File {
 
 impl File {
     pub fn new(options: &NativeOptions, files_dir: &str) -> Result<Option<Self>, String> {
-        let Some(resume_key) = &options.resume_key else { return Ok(None) };
+        let Some(resume_key) = options.resume_key.as_ref().filter(|_| options.is_enabled()) else { return Ok(None) };
         if files_dir.is_empty() {
             return Err("resumeKey needs the app's filesDir".into());
         }
@@ -89,14 +89,14 @@ impl Component {
         if !matches!(self.phase, Phase::Reading { .. }) {
             return;
         }
-        let Some(record) = record else { return self.start(out) };
+        let Some(record) = record else { return self.start(out, None) };
         if let Some(mismatch) = self.mismatch(&record, out) {
             self.logger.log(
                 out,
                 Name::CheckpointDropped,
                 Fields { detail: Some(mismatch.into()), ..Fields::default() },
             );
-            return self.start(out);
+            return self.start(out, None);
         }
         if let Some(url) = record.address.as_ref().and_then(|kept| kept.reached_from(self.site.src.as_ref()?)) {
             self.follow_url(url);
@@ -110,7 +110,7 @@ impl Component {
         self.mark_dead(out, Cause::AppKilled);
         self.expects_document = true;
         if self.count_death(out, Cause::AppKilled, None, record.in_sight) {
-            self.start(out);
+            self.start(out, Some(Cause::AppKilled));
         }
     }
 

@@ -34,6 +34,7 @@ impl Component {
         let (state, cause, detail) = match (&self.phase, view) {
             (Phase::Failed { cause, detail }, _) => (State::Failed, Some(*cause), detail.clone()),
             (Phase::Down(reload), _) => (State::Lost, Some(reload.cause), None),
+            (Phase::Recreating { .. }, _) => (State::Lost, Some(Cause::Hung), None),
             (_, view) => (
                 view.map_or(State::Loading, |view| view.place.state),
                 view.and_then(|view| view.cause).or(task.outage.as_ref().map(|outage| outage.cause)),
@@ -85,6 +86,7 @@ impl Component {
 
     fn cover(&self) -> Cover {
         match &self.phase {
+            _ if !self.is_enabled() => Cover::None,
             Phase::Failed { .. } => Cover::Failed,
             // The page still works and shows its own poster, and the user may be finishing an order in it.
             Phase::Down(reload) if self.document.is_some() && reload.cause != Cause::Hung => Cover::None,

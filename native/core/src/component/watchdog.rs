@@ -3,7 +3,7 @@
 use super::Component;
 use super::reload::Phase;
 use super::task::View;
-use crate::host::{EffectKind, Outcome};
+use crate::host::{EffectKind, Hook, Outcome};
 use crate::limits::*;
 use crate::log::{Fields, Name};
 use crate::outbox::Outbox;
@@ -13,8 +13,6 @@ use crate::state::Cause;
 #[derive(Default)]
 pub struct Watchdog {
     pub loading: bool,
-    /// The loaded page has called the bridge, and its process has not ended since.
-    pub has_called_bridge: bool,
     loaded_at: Option<Millis>,
     responded_at: Millis,
     probed_at: Option<Millis>,
@@ -27,7 +25,7 @@ impl Watchdog {
     }
 
     pub fn note_call(&mut self) {
-        (self.loading, self.has_called_bridge) = (false, true);
+        self.loading = false;
     }
 }
 
@@ -36,6 +34,8 @@ enum Timer {
     Probe,
     DeclareHung,
     AskReload,
+    AddWeb,
+    GiveUpLoad,
     MarkStuck,
     Uncover,
     DeclareNoView,
@@ -43,7 +43,11 @@ enum Timer {
 }
 
 impl Component {
-    pub(super) fn page_end(&mut self, out: &Outbox) {
+    pub(super) fn page_end(&mut self, out: &mut Outbox) {
+        if !self.web.has(Hook::OnPageBegin) {
+            self.expect_hook(out, Hook::OnPageBegin);
+            self.pending_load = None;
+        }
         self.watchdog.loading = false;
         self.watchdog.loaded_at = Some(self.now(out));
     }
@@ -58,8 +62,8 @@ impl Component {
     /// The page has answered a probe or called the bridge.
     pub(super) fn note_response(&mut self, out: &mut Outbox) {
         self.watchdog.responded_at = self.now(out);
-        self.watchdog.probed_at = None;
-        if matches!(self.phase, Phase::Down(reload) if reload.cause == Cause::Hung) {
+        (self.watchdog.probed_at, self.is_hung) = (None, false);
+        if matches!(self.phase, Phase::Down(reload) if reload.cause == Cause::Hung && !reload.terminated) {
             self.cancel_reload(out);
         }
     }
@@ -84,6 +88,8 @@ impl Component {
             while let Some((timer, _)) = self.next_timer().filter(|(_, at)| *at <= now) {
                 self.fire(out, timer);
             }
+        } else {
+            self.web.note_hidden(now);
         }
         self.write_file(out);
         self.needs_render = true;
@@ -95,7 +101,7 @@ impl Component {
         }
         if matches!(self.phase, Phase::Reading { until } if until <= out.now.steady) {
             self.disk_failed(out, "read: no answer in time".into());
-            self.start(out);
+            self.start(out, None);
         }
         self.trim_if_due(out);
         self.reconcile(out);
@@ -120,11 +126,15 @@ impl Component {
     fn next_timer(&self) -> Option<(Timer, Millis)> {
         let watchdog = &self.watchdog;
         match self.phase {
-            Phase::Down(reload) => return Some((Timer::AskReload, reload.ask_at)),
-            Phase::Running => {}
+            Phase::Down(reload) => return Some((Timer::AskReload, reload.ask_at.max(self.web.own_reload_ends()))),
+            Phase::Recreating { at } => return Some((Timer::AddWeb, at)),
+            Phase::Running if self.is_enabled() => {}
             _ => return None,
         }
+        let load = self.pending_load.as_ref().map(|load| (Timer::GiveUpLoad, load.deadline));
         let silence = match watchdog.probed_at {
+            // No page is there to answer.
+            _ if load.is_some() && self.web.has_exited => None,
             Some(at) => Some((Timer::DeclareHung, at + PROBE_TIMEOUT_MS)),
             None => self.awaits_report().then_some((Timer::Probe, watchdog.responded_at + SILENCE_MS)),
         };
@@ -139,14 +149,19 @@ impl Component {
             .map(|at| (Timer::DeclareNoView, at + NO_VIEW_MS));
         let healthy_since = watchdog.healthy_since.filter(|_| self.strikes > 0 && watchdog.probed_at.is_none());
         let clear_strikes = healthy_since.map(|at| (Timer::ClearStrikes, at + HEALTHY_MS));
-        [silence, stuck, uncover, no_view, clear_strikes].into_iter().flatten().min_by_key(|(_, at)| *at)
+        [load, silence, stuck, uncover, no_view, clear_strikes].into_iter().flatten().min_by_key(|(_, at)| *at)
     }
 
     fn fire(&mut self, out: &mut Outbox, timer: Timer) {
         let now = self.now(out);
         match timer {
             Timer::Probe => self.probe(out),
-            Timer::DeclareHung => self.schedule_reload(out, Cause::Hung, None),
+            Timer::DeclareHung => {
+                self.is_hung = true;
+                self.schedule_reload(out, Cause::Hung, None);
+            }
+            Timer::AddWeb => self.add_web(out),
+            Timer::GiveUpLoad => self.load_timed_out(out),
             Timer::AskReload => {
                 if let Phase::Down(reload) = &mut self.phase {
                     (reload.asked, reload.ask_at) = (true, now + RELOAD_ASK_MS);

@@ -13,6 +13,8 @@ use crate::state::{Cause, Place, Quality, Reason, State, Step};
 pub enum Name {
     Boot,
     Open,
+    Disabled,
+    MissingHook,
     Close,
     Visible,
     Hidden,
@@ -33,6 +35,7 @@ pub enum Name {
     Down,
     ReloadHeld,
     Terminate,
+    Recreate,
     Reload,
     Mended,
     NoView,

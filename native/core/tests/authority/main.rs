@@ -2,6 +2,7 @@ mod app;
 mod bridge;
 mod frames;
 mod incidents;
+mod loads;
 mod log;
 mod recovery;
 mod site;

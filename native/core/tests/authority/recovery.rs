@@ -263,7 +263,6 @@ fn a_single_page_app_comes_back_on_its_route() {
     let route = "https://shop.example/#/sofa";
     let mut app = App::ready(json!({}));
     app.send(Event::CurrentUrl(route.into()));
-    app.send(Event::CurrentUrl("https://pay.example/".into()));
     app.report_with(18, "FAILED", json!({ "cause": "never-restored" }));
     assert_eq!((app.effects(Script), app.effects(Load).len()), (vec!["location.reload()".to_owned()], 0));
     app.hello();

@@ -16,7 +16,7 @@ fn attach(options: Value, src: &str) -> Result<(Authority, Value, Vec<String>), 
     Ok((authority, permission, texts(EffectKind::Load).collect()))
 }
 
-fn candidates(authority: &Authority, url: &str) -> Option<Vec<String>> {
+fn candidates(authority: &mut Authority, url: &str) -> Option<Vec<String>> {
     authority.candidates(1, &FileRequest { url: url.into(), is_main_frame: false, range: None })
 }
 
@@ -25,16 +25,16 @@ fn a_bundled_page_is_loaded_once_from_the_virtual_origin() {
     for src in
         ["viewer/index.html?m=a/b:c", "./viewer/index.html?m=a/b:c", "resource://rawfile/viewer/index.html?m=a/b:c"]
     {
-        let (authority, _, loads) = attach(json!({}), src).unwrap();
+        let (mut authority, _, loads) = attach(json!({}), src).unwrap();
         assert_eq!(loads, ["https://scenerevive.invalid/index.html?m=a/b:c"]);
-        assert_eq!(candidates(&authority, &loads[0]).unwrap(), ["viewer/index.html"]);
+        assert_eq!(candidates(&mut authority, &loads[0]).unwrap(), ["viewer/index.html"]);
     }
 }
 
 #[test]
 fn requests_stay_inside_the_pages_folder() {
-    let (authority, ..) = attach(json!({}), "viewer/index.html").unwrap();
-    let files = |path: &str| candidates(&authority, &format!("https://scenerevive.invalid{path}")).unwrap();
+    let (mut authority, ..) = attach(json!({}), "viewer/index.html").unwrap();
+    let mut files = |path: &str| candidates(&mut authority, &format!("https://scenerevive.invalid{path}")).unwrap();
     assert_eq!(files("/"), ["viewer/index.html"]);
     assert_eq!(files("/assets//a.b.MJS?v=1#x"), ["viewer/assets/a.b.MJS"]);
     assert_eq!(files("/%E6%A4%85%20a.glb"), ["viewer/椅 a.glb"]);
@@ -42,27 +42,31 @@ fn requests_stay_inside_the_pages_folder() {
     for path in ["/..%2fsecret", "/a%2f..%2f..%2fsecret", "/..%5csecret", "/a%00.js", "/%ff"] {
         assert!(files(path).is_empty(), "{path}");
     }
-    assert_eq!(candidates(&authority, "https://cdn.example/index.html"), None);
+    assert_eq!(candidates(&mut authority, "https://cdn.example/index.html"), None);
 }
 
 #[test]
 fn a_remote_page_is_served_from_rawfile_only_when_asked() {
     let page = "https://shop.example/a.html";
-    assert_eq!(candidates(&attach(json!({}), page).unwrap().0, page), None);
-    assert_eq!(candidates(&attach(json!({ "rawfileDir": "shop/" }), page).unwrap().0, page).unwrap(), ["shop/a.html"]);
+    assert_eq!(candidates(&mut attach(json!({}), page).unwrap().0, page), None);
+    assert_eq!(
+        candidates(&mut attach(json!({ "rawfileDir": "shop/" }), page).unwrap().0, page).unwrap(),
+        ["shop/a.html"]
+    );
 }
 
 #[test]
 fn the_permission_names_each_origin_with_all_four_keys() {
     let origins = json!({ "origins": ["https://Shop.example:443/", "http://localhost:5173", "https://商店.example"] });
-    let (authority, permission, loads) = attach(origins, "").unwrap();
+    let (mut authority, permission, loads) = attach(with(origins, json!({ "watch": true })), "").unwrap();
     let entries = json!([
         { "scheme": "https", "host": "shop.example", "port": "", "path": "" },
         { "scheme": "http", "host": "localhost", "port": "5173", "path": "" },
         { "scheme": "https", "host": "xn--czrs0t.example", "port": "", "path": "" },
     ]);
     assert_eq!(permission, json!({ "javascriptProxyPermission": { "urlPermissionList": entries } }));
-    assert_eq!(authority.script_rules(1, "").unwrap()[..2], ["https://shop.example", "http://localhost:5173"]);
+    let rules = &authority.start_scripts(1, "").unwrap()[0].script_rules;
+    assert_eq!(rules[..2], ["https://shop.example", "http://localhost:5173"]);
     assert!(loads.is_empty());
 }
 

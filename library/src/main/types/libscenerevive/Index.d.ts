@@ -48,9 +48,27 @@ export interface NativeOptions {
   firstEpoch?: number;
   watch?: boolean;
   /**
-   * Allows ending a hung render process, which on a phone ends every page of the app.
+   * Allows asking a hung render process to end, which on a phone ends every page of the app.
    */
   terminateHung?: boolean;
+  /**
+   * With false the page runs as it would without SceneRevive. A bundled one is still served.
+   */
+  enabled?: boolean;
+}
+
+/**
+ * An attribute that a Web needs for SceneRevive. The last two are the app's own choice.
+ */
+export type Hook = "javaScriptOnDocumentStart" | "onControllerAttached" | "onInterceptRequest" | "onLoadIntercept" | "onPageBegin" | "onPageEnd" | "onRefreshAccessedHistory" | "onErrorReceive" | "onHttpErrorReceive" | "onRenderExited" | "onRenderProcessNotResponding" | "onRenderProcessResponding" | "onVisibleAreaChange" | "prepareLoad" | "recreateWeb";
+
+/**
+ * One item of `javaScriptOnDocumentStart`: the text of `rawfile` if there is one, or else `text`.
+ */
+export interface StartScript {
+  text: string;
+  rawfile?: string;
+  scriptRules: Array<string>;
 }
 
 /**
@@ -169,16 +187,18 @@ export interface ReviveEvent {
   summary?: Summary;
 }
 
-export type EffectKind = "register" | "load" | "script" | "probe" | "ask-reload" | "terminate" | "poster" | "render" | "event" | "closed" | "timer";
+export type EffectKind = "register" | "prepare-load" | "load" | "script" | "probe" | "ask-reload" | "terminate" | "remove-web" | "add-web" | "poster" | "render" | "event" | "closed" | "timer";
 
 /**
  * Work for the app's side, on the component that `handle` names.
  * - register: register the proxy, with `text` as its `permission`.
- * - load: `loadUrl(text)`.
+ * - prepare-load: call `loadPrepared` with what `prepareLoad` makes of the URL in `text` and of `cause`.
+ * - load: `loadUrl(text)`, with the headers that `prepareLoad` gave.
  * - script: `runJavaScript(text)`, and ignore the outcome.
  * - probe: `runJavaScript(text)`, and call `responding` if it resolves.
  * - ask-reload: call `reloadAnswer` with what `canReload` says, or true.
  * - terminate: `terminateRenderProcess()`.
+ * - remove-web, add-web: take the Web out of the tree, and put a new one in its place.
  * - poster: the cover's image is now the data URL in `text`, or none if that is empty.
  * - render: draw `view`.
  * - event: give `event` to `onEvent`. Those of kind `trail` are also the trail's new lines.
@@ -189,6 +209,7 @@ export interface Effect {
   kind: EffectKind;
   handle: number;
   text: string;
+  cause?: Cause;
   delayMs?: number;
   view?: ViewModel;
   event?: ReviveEvent;
@@ -262,7 +283,7 @@ export interface Stats {
   diskJobs: number;
 }
 
-// After any call but the pure queries, run all that `takeEffects` returns. A released handle is ignored.
+// After any call but the queries, run all that `takeEffects` returns. A released handle is ignored.
 
 /** Takes `NativeOptions` as JSON and `context.filesDir`, and returns a handle. Throws on a bad option, naming it. */
 export const open: (options: string, filesDir: string) => number;
@@ -272,6 +293,17 @@ export const open: (options: string, filesDir: string) => number;
  * With '' the app loads the page itself, and must name its `origins`. Throws on a bad `src`.
  */
 export const attached: (handle: number, src: string) => void;
+/**
+ * Releases `handle`, and returns that of a component which shows `src` in the same Web. An empty `resumeKey` is none.
+ * Throws on a bad `src`, and then changes nothing.
+ */
+export const reuse: (handle: number, src: string, resumeKey: string) => number;
+/** The app has connected this hook. */
+export const hooked: (handle: number, hook: Hook) => void;
+/** Logs each hook that a Web needs and has not been given. */
+export const checkHooks: (handle: number) => void;
+/** The answer to a `prepare-load` effect. */
+export const loadPrepared: (handle: number, url: string, hasHeaders: boolean) => void;
 /** `onPageBegin`. */
 export const pageBegin: (handle: number, url: string) => void;
 /** `onPageEnd`. */
@@ -309,17 +341,19 @@ export const checkpoint: (handle: number, frameUrl: string, message: string) => 
 /** `Effect[]` as JSON, in order and for all components. Each effect is returned once. */
 export const takeEffects: () => string;
 
-/** Pure: `ViewModel` as JSON, or `null` for a released handle. */
+/** Query: `ViewModel` as JSON, or `null` for a released handle. */
 export const view: (handle: number) => string;
-/** Pure: `TrailEntry[]` as JSON. */
+/** Query: `TrailEntry[]` as JSON. */
 export const trail: (handle: number) => string;
-/** Pure: `string[]` as JSON, the `scriptRules` of a document-start script. Throws on a bad `src`. */
-export const scriptRules: (handle: number, src: string) => string;
-/** Pure: for a `FileRequest` as JSON, the rawfiles that may answer it as `string[]`, or `null` to let it out. */
+/** Query: `StartScript[]` as JSON. Throws on a bad `src`. */
+export const startScripts: (handle: number, src: string) => string;
+/** Query: whether `onLoadIntercept` must stop this navigation of the main frame. */
+export const blocksLoad: (handle: number, url: string) => boolean;
+/** Query: for a `FileRequest` as JSON, the rawfiles that may answer it as `string[]`, or `null` to let it out. */
 export const candidates: (handle: number, request: string) => string;
-/** `Reply` as JSON. `file` is a `FoundFile` as JSON, or `null` if no candidate exists. It causes no effects. */
+/** Query: `Reply` as JSON. `file` is a `FoundFile` as JSON, or `null` if no candidate exists. */
 export const reply: (handle: number, request: string, file: string) => string;
 /** Copies bytes of an open file into a nameless one in `folder`, after `skipped` empty ones. Returns its descriptor. */
 export const copyRange: (source: number, start: number, length: number, skipped: number, folder: string) => number;
-/** Pure: `Stats` as JSON. */
+/** Query: `Stats` as JSON. */
 export const stats: () => string;
