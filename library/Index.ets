@@ -6,5 +6,5 @@ export type { LoadRequest, PreparedLoad, ReviveOptions } from './src/main/ets/op
 export type { ReviveObserver } from './src/main/ets/RevivePage';
 export type { WebSettings } from './src/main/ets/WebSettings';
 export type {
-  Cause, Cover, Incident, Outcome, Quality, Resources, ReviveEvent, State, Step, Summary, TrailEntry, ViewModel
+  Area, Cause, Cover, Incident, Outcome, Quality, Resources, ReviveEvent, State, Step, Summary, TrailEntry, ViewModel
 } from 'libscenerevive.so';

@@ -3,7 +3,7 @@ import { runInNewContext } from 'node:vm';
 import { describe, expect, it, vi } from 'vitest';
 import { inPackage } from '../../desktop/src/paths.ts';
 import { buildWeb } from '../../web/build.ts';
-import { eventually, ORIGIN, POSTER, posters, show, startApp } from './app.ts';
+import { eventually, hilog, ORIGIN, POSTER, posters, show, startApp } from './app.ts';
 
 const names = (events) => events.flatMap((event) => event.trail?.name ?? []);
 
@@ -105,9 +105,9 @@ describe('a dead page', () => {
   });
 
   it.each([
-    ['en_US', ['The 3D view has stopped', 'crash-loop', 'Retry']],
-    ['zh_CN', ['3D 画面已停止', 'crash-loop', '重试']],
-  ])('that keeps dying ends with the poster, the cause and Retry, in %s', async (language, texts) => {
+    ['en_US', ['The 3D view has stopped', 'Retry']],
+    ['zh_CN', ['3D 画面已停止', '重试']],
+  ])('that keeps dying ends with the poster, plain words and Retry, in %s', async (language, texts) => {
     const { ark, page, screen } = await show({}, undefined, { language });
     page.open();
     for (let death = 0; death < 4; death++) {
@@ -117,6 +117,23 @@ describe('a dead page', () => {
     expect([posters(screen), screen.texts(), page.loads.length]).toEqual([[POSTER], texts, 4]);
     expect(screen.click('scenerevive-retry')).toBe(true);
     expect(page.loads).toHaveLength(5);
+  });
+
+  it('tells its whole story at the level W, which a release build still shows', async () => {
+    const { page } = await show();
+    page.open();
+    const from = hilog().length;
+    page.lose();
+    page.restore();
+    page.web.renderExited(2);
+    page.open();
+    page.epoch++;
+    for (const state of ['QUIESCED', 'BLOCKED', 'READY'])
+      page.report(state, { cause: state === 'READY' ? null : 'hidden' });
+    const warnings = hilog()
+      .slice(from)
+      .match(/(?<= W A00f00\/SceneRevive: chair )\w+/g);
+    expect(warnings.join(' ')).toBe('LOST QUIESCED RESTORING REPLAYING READY PAGE_DIED DOWN RELOAD RESUME READY');
   });
 
   it('is loaded again on the route that it had reached', async () => {
@@ -215,7 +232,7 @@ describe('a dead page', () => {
   it('that could not be loaded says so', async () => {
     const { page, screen } = await show();
     page.web.httpError(page.loads[0], 404);
-    expect(screen.texts()).toEqual(['The 3D view could not be loaded', 'load-error', 'Retry']);
+    expect(screen.texts()).toEqual(['This could not be loaded. Check your connection and try again.', 'Retry']);
   });
 
   it('that could not be loaded after a redirect keeps its Retry', async () => {
@@ -224,7 +241,7 @@ describe('a dead page', () => {
     page.web.httpError('https://shop.example/chair/', 503);
     page.web.pageBegin('https://shop.example/chair/');
     page.web.pageEnd('https://shop.example/chair/');
-    expect(screen.texts()).toEqual(['The 3D view could not be loaded', 'load-error', 'Retry']);
+    expect(screen.texts()).toEqual(['This could not be loaded. Check your connection and try again.', 'Retry']);
   });
 });
 

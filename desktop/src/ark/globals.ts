@@ -15,6 +15,7 @@ const ENUMS = {
   FontWeight: { Normal: 400, Medium: 500, Bold: 700 },
   HorizontalAlign: { Start: 'flex-start', Center: 'center', End: 'flex-end' },
   VerticalAlign: { Top: 'flex-start', Center: 'center', Bottom: 'flex-end' },
+  HitTestMode: { None: 'none' },
   ImageFit: { Contain: 'contain', Cover: 'cover' },
   MixedMode: { All: 0, Compatible: 1, None: 2 },
   WebDarkMode: { Off: 0, On: 1, Auto: 2 },

@@ -5,7 +5,14 @@ import type { UiNode } from './tree.ts';
 
 type Style = Record<string, string | number>;
 
-const BOX: Style = { 'box-sizing': 'border-box', 'min-width': 0, 'min-height': 0, 'flex-shrink': 0 };
+// In ArkUI a child takes touches even if its parent does not.
+const BOX: Style = {
+  'pointer-events': 'auto',
+  'box-sizing': 'border-box',
+  'min-width': 0,
+  'min-height': 0,
+  'flex-shrink': 0,
+};
 const TEXT: Style = { ...BOX, font: '16px/1.3 system-ui, sans-serif', 'overflow-wrap': 'anywhere' };
 const BASE_STYLES: Record<string, Style> = {
   Column: { ...BOX, display: 'flex', 'flex-direction': 'column', 'align-items': 'center' },
@@ -63,6 +70,12 @@ const ATTRIBUTE_STYLES: Record<string, (value: unknown, resources: Resources) =>
   }),
   justifyContent: (value) => ({ 'justify-content': String(value) }),
   alignItems: (value) => ({ 'align-items': String(value) }),
+  position: (value) => {
+    const { x, y } = value as Record<string, unknown>;
+    return { position: 'absolute', left: length(x), top: length(y) };
+  },
+  clip: (value) => ({ overflow: value ? 'hidden' : 'visible' }),
+  hitTestBehavior: (value) => ({ 'pointer-events': String(value) }),
   objectFit: (value) => ({ 'object-fit': String(value) }),
   enabled: (value) => ({ opacity: value ? 1 : 0.4 }),
 };
@@ -81,7 +94,7 @@ export function renderHtml(root: UiNode, resources: Resources, webId: (node: UiN
     // A struct or a ForEach has no box of its own, unless it was given attributes.
     if (!base && node.attributes.size === 0) return node.children.map((child) => render(child, inherited)).join('');
 
-    const style: Style = { ...(base ?? BASE_STYLES.Stack), ...inherited };
+    const style: Style = { ...(base ?? BASE_STYLES.Stack), position: 'relative', ...inherited };
     const space = (node.args[0] as { space?: number } | undefined)?.space;
     if (space) style.gap = length(space);
     for (const [name, [value]] of node.attributes) Object.assign(style, ATTRIBUTE_STYLES[name]?.(value, resources));
@@ -105,7 +118,7 @@ export function renderHtml(root: UiNode, resources: Resources, webId: (node: UiN
       .join('');
     if (tag === 'img') return `<img${opening}>`;
 
-    const layered: Style = style.display === 'grid' ? { 'grid-area': '1/1', position: 'relative' } : {};
+    const layered: Style = style.display === 'grid' ? { 'grid-area': '1/1' } : {};
     const content =
       node.type === 'Text' || node.type === 'Button'
         ? escapeHtml(textOf(node, resources))

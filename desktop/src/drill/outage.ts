@@ -47,7 +47,7 @@ export class OutageWatch {
   private async shoot(): Promise<OutageShot> {
     const { png, covered } = await this.testbed.app.call('screen');
     if (this.fillsScreen) return { png, covered, showsPicture: this.resembles(png, covered) };
-    // ArkTS's poster lies over the whole Web component, so it has no part that answers to the view.
+    // A dead page cannot say where its view is.
     if (covered) return { png, covered, showsPicture: !isBlank(png) };
     const view = await this.testbed.screenshot();
     return { png: view, covered, showsPicture: this.resembles(view, false) };

@@ -9,6 +9,11 @@ export interface TrailRecord extends TrailEntry {
   view: ViewModel | null;
 }
 
+export interface ComponentOptions extends NativeOptions {
+  canReload?(): boolean;
+  onEvent?(event: ReviveEvent): void;
+}
+
 /** What the host uses of the ArkTS class. */
 interface RevivePage {
   handle: number;
@@ -28,9 +33,12 @@ export class Component {
     private readonly size: Size,
   ) {}
 
-  static async open(host: Host, size: Size, src: string, options: NativeOptions): Promise<Component> {
+  static async open(host: Host, size: Size, src: string, options: ComponentOptions): Promise<Component> {
     const component = new Component(host, size);
-    const onEvent = ({ trail }: ReviveEvent): void => trail && component.addToTrail(trail);
+    const onEvent = (event: ReviveEvent): void => {
+      if (event.trail) component.addToTrail(event.trail);
+      options.onEvent?.(event);
+    };
     const onPage = (page: RevivePage): RevivePage => (component.revivePage = page);
     component.screen = host.ark.mount('ReviveWeb', { src, options: { ...options, onEvent }, onPage });
     if (!component.revivePage) throw new Error(component.screen.texts().join(' '));

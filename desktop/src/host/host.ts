@@ -1,9 +1,9 @@
 // The desktop host: the shipped ArkTS code and the real authority in Node, on a real Chromium.
-import type { NativeOptions, Stats } from '../ark/index.ts';
+import type { Stats } from '../ark/index.ts';
 import { type Ark, startArk } from '../ark/index.ts';
 import { ChromiumEngine, type EngineOptions } from '../arkweb/chromium-engine.ts';
 import { buildNative } from '../native.ts';
-import { Component } from './component.ts';
+import { Component, type ComponentOptions } from './component.ts';
 
 export interface HostOptions extends EngineOptions {
   /** The app's `resources/rawfile`. */
@@ -37,7 +37,7 @@ export class Host {
   }
 
   /** Puts a `ReviveWeb` on a screen of its own, and resolves once its Web component is attached. */
-  open(src: string, options: NativeOptions): Promise<Component> {
+  open(src: string, options: ComponentOptions): Promise<Component> {
     return Component.open(this, this.options.size, src, options);
   }
 

@@ -6,7 +6,7 @@ use strum::{Display, EnumIter, EnumString};
 
 use crate::limits::Millis;
 use crate::state::{Cause, Quality, State, Step};
-use crate::wire::Resources;
+use crate::wire::{Area, Resources};
 
 /// Names one Web component. Never 0, and never reused in a process.
 pub type Handle = u32;
@@ -129,7 +129,7 @@ impl Effect {
 }
 
 /// What stands over the Web component: nothing; the poster while the page comes back; the poster while `canReload`
-/// says no; or the poster, the cause and Retry.
+/// says no; or the poster, plain words and Retry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -146,6 +146,14 @@ pub enum Cover {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ViewModel {
     pub cover: Cover,
+    /// Where the poster goes. Without it the view's place is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub poster_area: Option<Area>,
+    /// Where the cover's words go, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_area: Option<Area>,
+    /// The cover hides the whole Web.
+    pub has_backdrop: bool,
     /// A document is running under the cover.
     pub page_alive: bool,
     pub task_id: String,
@@ -208,7 +216,23 @@ pub enum Outcome {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Incident {
     pub task_id: String,
+    /// The view's `sceneKey`, or else the path of the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scene: Option<String>,
+    /// The GPU, as the browser names it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renderer: Option<String>,
+    /// What began the outage.
     pub cause: Cause,
+    /// What came of it, if that had another cause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_cause: Option<Cause>,
+    /// What could not be brought back or read, in the page's words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource: Option<String>,
+    /// What else was said of the last cause, such as `out-of-memory`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
     pub outcome: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<Step>,

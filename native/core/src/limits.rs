@@ -16,6 +16,9 @@ pub const CHECKPOINT_MAX_BYTES: usize = REPORT_MAX_BYTES + CAMERA_MAX_BYTES + ST
 pub const NESTING_MAX: usize = 64;
 pub const DOCUMENT_ID_MAX_BYTES: usize = 128;
 pub const SELECTED_MAX_BYTES: usize = 2 * KIB;
+/// In widths or heights of the Web component. A view's `area` beyond these is ignored.
+pub const AREA_MAX_SIZE: f64 = 10.0;
+pub const AREA_MAX_OFFSET: f64 = 10_000.0;
 pub const RESTORE_MAX_MS: f64 = 1e10;
 
 /// A report may skip epochs that never reached the bridge, but not so many that the true ones become stale for long.

@@ -5,7 +5,6 @@ use crate::limits::Millis;
 use crate::log::quota::Bucket;
 use crate::log::{Fields, Kind, LogEvent, NO_TASK, Name};
 use crate::record::Record;
-use crate::state::State;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Now {
@@ -91,24 +90,7 @@ impl Outbox {
         LogEvent { task: task.to_owned(), kind, fields, seq: self.last_seq + 1 }
     }
 
-    pub fn write(&mut self, kind: Kind, text: String) {
-        use Name::{Down, GaveUp, Leak, NoView, PageDied, Reject, StoreError, Stuck, Suppressed, Uncovered, Unsaved};
-        let is_warning = matches!(
-            kind,
-            Kind::State(State::Failed)
-                | Kind::Other(
-                    Down | GaveUp
-                        | Leak
-                        | NoView
-                        | PageDied
-                        | Reject
-                        | StoreError
-                        | Stuck
-                        | Suppressed
-                        | Uncovered
-                        | Unsaved
-                )
-        );
+    pub fn write(&mut self, text: String, is_warning: bool) {
         self.last_seq += 1;
         self.quota.spend_on(self.now.steady, &text);
         self.lines.push(Line { text, is_warning });
@@ -116,6 +98,6 @@ impl Outbox {
 
     /// Writes a line that belongs to no component's trail.
     pub fn write_for_process(&mut self, name: Name, fields: Fields) {
-        self.write(name.into(), self.draft(NO_TASK, name.into(), fields).to_string());
+        self.write(self.draft(NO_TASK, name.into(), fields).to_string(), Kind::from(name).is_warning());
     }
 }

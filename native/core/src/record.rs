@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::limits::*;
 use crate::message::check_checkpoint;
-use crate::wire::Checkpoint;
+use crate::wire::{Area, Checkpoint};
 
 const MAGIC: &str = "scenerevive-checkpoint";
 const FORMAT: &str = "1";
@@ -58,6 +58,10 @@ pub struct TaskRecord {
     pub task_id: String,
     pub context_epoch: u32,
     pub saved: Option<Arc<SavedCheckpoint>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub area: Option<Area>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renderer: Option<String>,
 }
 
 /// A checkpoint, and who may have it back.

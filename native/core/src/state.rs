@@ -101,6 +101,17 @@ impl Cause {
         matches!(self, Self::ContextBudget | Self::Hidden)
     }
 
+    /// No fault has brought it about.
+    pub fn is_intended(self) -> bool {
+        self.is_parked() || matches!(self, Self::Retry | Self::Remount)
+    }
+
+    /// Its `detail` names the resource at fault.
+    pub fn names_resource(self) -> bool {
+        use Cause::*;
+        matches!(self, LedgerDoubt | PoorerContext | UncoveredContext | AssetChanged | AssetUnavailable)
+    }
+
     /// FAILED with this cause means that only a new document can help.
     pub fn needs_reload(self) -> bool {
         matches!(self, Self::NeverRestored | Self::UncoveredContext)

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
+use crate::limits::{AREA_MAX_OFFSET, AREA_MAX_SIZE};
 use crate::state::{Cause, Quality, Reason, State, Step};
 
 pub const PROTOCOL: u32 = 1;
@@ -79,6 +80,35 @@ pub struct Resources {
     pub bytes: u64,
 }
 
+/// A rectangle, in fractions of the Web component's width and height. It may lie outside.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Area {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Area {
+    pub(crate) const WHOLE: Self = Self { x: 0.0, y: 0.0, width: 1.0, height: 1.0 };
+
+    pub(crate) fn is_plausible(&self) -> bool {
+        [self.width, self.height].iter().all(|size| *size > 0.0 && *size <= AREA_MAX_SIZE)
+            && [self.x, self.y].iter().all(|offset| offset.abs() <= AREA_MAX_OFFSET)
+    }
+
+    pub(crate) fn visible_part(self) -> Self {
+        let (x, y) = (self.x.clamp(0.0, 1.0), self.y.clamp(0.0, 1.0));
+        let (right, bottom) = ((self.x + self.width).clamp(0.0, 1.0), (self.y + self.height).clamp(0.0, 1.0));
+        Self { x, y, width: right - x, height: bottom - y }
+    }
+
+    pub(crate) fn size(self) -> f64 {
+        self.width * self.height
+    }
+}
+
 /// How much a view shows. The view that resumes it keeps its poster until it has as much again.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -121,6 +151,10 @@ pub struct Report {
     pub camera_kept: Option<bool>,
     pub injected: Option<bool>,
     pub step: Option<Step>,
+    /// Where the view is, for the app's cover.
+    pub area: Option<Area>,
+    /// The name of the GPU that the view began on, for its incidents.
+    pub renderer: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -142,6 +176,7 @@ pub struct CheckpointCall {
     pub content: Option<Content>,
     /// Free text: why `camera` or `state` is not the newest. One of them that is left out is then kept.
     pub unsaved: Option<String>,
+    pub area: Option<Area>,
 }
 
 /// The visual state of one view, as it is stored and handed back.

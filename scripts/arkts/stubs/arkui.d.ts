@@ -45,6 +45,10 @@ declare enum VerticalAlign {
 }
 declare enum ImageFit {
   Contain,
+  Cover,
+}
+declare enum HitTestMode {
+  None,
 }
 declare enum TextAlign {
   Center,
@@ -62,6 +66,9 @@ declare class CommonMethod<T> {
   align(value: Alignment): T;
   borderRadius(value: Length): T;
   backgroundColor(value: ResourceColor): T;
+  position(value: { x: Length; y: Length }): T;
+  clip(value: boolean): T;
+  hitTestBehavior(value: HitTestMode): T;
   enabled(value: boolean): T;
   onClick(handler: () => void): T;
   onAreaChange(handler: () => void): T;

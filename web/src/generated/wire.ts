@@ -34,6 +34,16 @@ export interface Resources {
 }
 
 /**
+ * A rectangle, in fractions of the Web component's width and height. It may lie outside.
+ */
+export interface Area {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/**
  * How much a view shows. The view that resumes it keeps its poster until it has as much again.
  */
 export interface Content {
@@ -118,6 +128,14 @@ export interface Report {
   cameraKept?: boolean;
   injected?: boolean;
   step?: Step;
+  /**
+   * Where the view is, for the app's cover.
+   */
+  area?: Area;
+  /**
+   * The name of the GPU that the view began on, for its incidents.
+   */
+  renderer?: string;
 }
 
 export interface CheckpointCall {
@@ -139,6 +157,7 @@ export interface CheckpointCall {
    * Free text: why `camera` or `state` is not the newest. One of them that is left out is then kept.
    */
   unsaved?: string;
+  area?: Area;
 }
 
 export interface Welcome {

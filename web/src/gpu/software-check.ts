@@ -6,13 +6,18 @@ import { closeContext } from './webgl.ts';
 
 const SOFTWARE = /swiftshader|llvmpipe|softpipe|lavapipe|software|basic render|\bwarp\b/i;
 
-const beganInSoftware = new WeakMap<CanvasStack, boolean>();
+const beganOn = new WeakMap<CanvasStack, string>();
+
+/** The name of the renderer that a view began on. */
+export function firstRenderer(canvases: CanvasStack): string | undefined {
+  return beganOn.get(canvases) || undefined;
+}
 
 /** Notes what a view began on. If that was a GPU, a software rasteriser is refused with a `RecoveryError`. */
 export function refuseSoftware(canvases: CanvasStack, name: string): void {
-  const software = SOFTWARE.test(name);
-  if (!beganInSoftware.has(canvases)) beganInSoftware.set(canvases, software);
-  if (software && !beganInSoftware.get(canvases)) {
+  const first = beganOn.get(canvases) ?? name;
+  beganOn.set(canvases, first);
+  if (SOFTWARE.test(name) && !SOFTWARE.test(first)) {
     throw new RecoveryError('software-renderer', `the view began on a GPU, and is now offered ${name}`);
   }
 }

@@ -27,7 +27,7 @@ interface Calls {
 
 type ReportFields = Pick<
   Report,
-  'selected' | 'lateDrops' | 'quality' | 'resources' | 'leakDelta' | 'injected' | 'uncovered'
+  'selected' | 'lateDrops' | 'quality' | 'resources' | 'leakDelta' | 'injected' | 'uncovered' | 'area' | 'renderer'
 >;
 
 /** One view's connection to the authority. The bridge may be missing, throw or give bad answers, and the view carries on. */

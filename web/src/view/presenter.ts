@@ -12,7 +12,10 @@ import type { Frameloop } from './types.ts';
 
 /** How long a frame that was asked for may take, before its like is got in another way. */
 const FRAME_LIMIT_MS = 250;
-const DEFAULT_MESSAGE = 'The 3D view is not available right now.';
+const defaultMessage = (): string =>
+  /^zh/i.test(document.documentElement.lang || navigator.language)
+    ? '暂时无法显示 3D 画面'
+    : 'The 3D view is not available right now.';
 
 interface PresenterOptions {
   adapter: FrameHooks & Pick<ContextHooks, 'contextIsDead'>;
@@ -101,7 +104,7 @@ export class Presenter {
     // An app with its own loop may be showing a good picture while its view starts.
     if (state === 'LOADING' && !this.wasEverLive && !this.#adapter.draw) return;
     const needsMessage = this.wasEverLive || state === 'FAILED' || state === 'BLOCKED';
-    this.#canvases.showPoster(needsMessage ? (message ?? DEFAULT_MESSAGE) : '', state === 'REPLAYING');
+    this.#canvases.showPoster(needsMessage ? (message ?? defaultMessage()) : '', state === 'REPLAYING');
   }
 
   expectNewFrame(): void {

@@ -1,7 +1,8 @@
 // Makes the parts of one view and connects them: the state machine, an adapter, the page and the authority.
 import type { CanvasStack } from '../dom/canvas-stack.ts';
 import { pageVisibility } from '../dom/visibility.ts';
-import type { Cause, Quality } from '../generated/wire.ts';
+import type { Area, Cause, Quality } from '../generated/wire.ts';
+import { firstRenderer } from '../gpu/software-check.ts';
 import type { Change } from '../recovery/change.ts';
 import { Recovery } from '../recovery/recovery.ts';
 import type { Adapter, AdapterHost } from './adapter.ts';
@@ -14,6 +15,7 @@ import { Presenter } from './presenter.ts';
 import { ViewQuality } from './quality.ts';
 import { Trimmer } from './trimmer.ts';
 import type { Frameloop, ViewOptions } from './types.ts';
+import { areaOf } from './view-area.ts';
 import { ViewDriver } from './view-driver.ts';
 import { ViewEvents } from './view-events.ts';
 import { VisualState } from './visual-state.ts';
@@ -30,6 +32,7 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
   readonly adapter: Kind;
   readonly events = new ViewEvents();
   readonly #bridge: BridgeClient;
+  readonly #canvases: CanvasStack;
   readonly #task: TaskRecord;
   readonly #quality: ViewQuality;
   readonly #visual: VisualState;
@@ -47,6 +50,7 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
   constructor(setup: ViewSetup<Kind>) {
     const { documentId, views, tasks } = page();
     this.#bridge = new BridgeClient(documentId, setup.taskId, setup.sceneKey);
+    this.#canvases = setup.canvases;
     const welcome = this.#bridge.hello();
     const { taskId } = this.#bridge;
     const earlier = taskId === null ? undefined : tasks.get(taskId);
@@ -72,6 +76,7 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       this.#presenter.resume(welcome.checkpoint);
     }
 
+    if (this.#bridge.connected) addEventListener('scrollend', this.#reportArea, true);
     views.add(this);
     this.#inspected = inspector() && this.#createInspectedView(setup.canvases);
     if (this.#inspected) inspector()?.register(this.#inspected);
@@ -137,6 +142,7 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
     this.#recovery.epoch.end();
     this.#presenter.dispose();
     this.#unlistenVisibility();
+    removeEventListener('scrollend', this.#reportArea, true);
     this.#lease.dispose();
     page().views.delete(this);
     try {
@@ -181,6 +187,8 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
     const ready = entered === 'READY';
     const inspected = this.#inspected;
     this.#bridge.report(change, {
+      area: this.#area(),
+      renderer: firstRenderer(this.#canvases),
       selected: this.selected,
       uncovered: this.#uncovered,
       lateDrops: this.#task.lateDrops,
@@ -190,6 +198,15 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       injected: ready || entered === 'LOST' ? this.#faultWasInjected() : undefined,
     });
   }
+
+  /** Measuring costs a layout, and only an app has a cover to place. */
+  #area(): Area | undefined {
+    return this.#bridge.connected ? areaOf(this.#canvases.original) : undefined;
+  }
+
+  readonly #reportArea = (): void => {
+    if (this.#published) this.#report({ state: this.#published.state, epoch: this.#published.epoch }, false);
+  };
 
   #faultWasInjected(): boolean | undefined {
     return this.#inspected && inspector()?.injected?.(this.#inspected);
@@ -242,7 +259,8 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       fadePoster: resetPhysics !== undefined,
       fingerprint: () => JSON.stringify(this.#visual.capture()),
       storesPosters: () => this.#bridge.connected,
-      sendCheckpoint: (timeMs, poster) => this.#bridge.checkpoint({ ...this.#visual.checkpoint(), timeMs, poster }),
+      sendCheckpoint: (timeMs, poster) =>
+        this.#bridge.checkpoint({ ...this.#visual.checkpoint(), timeMs, poster, area: this.#area() }),
       onError: (error) => this.#recovery.reportError(error),
     });
   }

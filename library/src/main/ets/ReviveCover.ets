@@ -1,4 +1,4 @@
-import type { Cause, Cover, ViewModel } from 'libscenerevive.so';
+import type { Area, Cause, Cover, ViewModel } from 'libscenerevive.so';
 import { RevivePage } from './RevivePage';
 
 function headline(cover: Cover, cause: Cause | undefined): Resource {
@@ -20,13 +20,22 @@ function headline(cover: Cover, cause: Cause | undefined): Resource {
   }
 }
 
-/** Stands over a Web whose page cannot draw: the poster, the cause and Retry. At other times it has no size. */
+function percent(fraction: number): string {
+  return `${(fraction * 100).toFixed(3)}%`;
+}
+
+const WHOLE: Area = { x: 0, y: 0, width: 1, height: 1 };
+
+/** Stands where a page's view was while it cannot draw: the poster, plain words and Retry. Else it has no size. */
 @Component
 export struct ReviveCover {
   page?: RevivePage;
   @State private cover: Cover = 'none';
   @State private cause: Cause | undefined = undefined;
   @State private poster: string = '';
+  @State private posterArea: Area | undefined = undefined;
+  @State private messageArea: Area | undefined = undefined;
+  @State private hasBackdrop: boolean = false;
   private stopObserving?: () => void;
 
   aboutToAppear(): void {
@@ -34,6 +43,9 @@ export struct ReviveCover {
       this.cover = view.cover;
       this.cause = view.cause;
       this.poster = poster;
+      this.posterArea = view.posterArea;
+      this.messageArea = view.messageArea;
+      this.hasBackdrop = view.hasBackdrop;
     });
   }
 
@@ -44,26 +56,40 @@ export struct ReviveCover {
   build() {
     if (this.cover !== 'none') {
       Stack() {
+        if (this.hasBackdrop) {
+          Stack()
+            .id('scenerevive-backdrop')
+            .backgroundColor($r('app.color.scenerevive_backdrop'))
+            .width('100%')
+            .height('100%')
+        }
         if (this.poster !== '') {
-          // Decoded in the frame that shows it, so that the backdrop never flashes.
+          // Decoded in the frame that shows it, so that what lies under it never flashes.
           Image(this.poster)
             .id('scenerevive-poster')
             .syncLoad(true)
             .draggable(false)
-            .objectFit(ImageFit.Contain)
-            .width('100%')
-            .height('100%')
+            .objectFit(this.posterArea === undefined ? ImageFit.Contain : ImageFit.Cover)
+            .position({ x: percent((this.posterArea ?? WHOLE).x), y: percent((this.posterArea ?? WHOLE).y) })
+            .width(percent((this.posterArea ?? WHOLE).width))
+            .height(percent((this.posterArea ?? WHOLE).height))
         }
-        Column() {
-          this.message()
+        if (this.messageArea !== undefined) {
+          Column() {
+            this.message()
+          }
+          .justifyContent(this.cover === 'failed' || this.poster === '' ? FlexAlign.Center : FlexAlign.End)
+          .padding(12)
+          .hitTestBehavior(HitTestMode.None)
+          .position({ x: percent((this.messageArea ?? WHOLE).x), y: percent((this.messageArea ?? WHOLE).y) })
+          .width(percent((this.messageArea ?? WHOLE).width))
+          .height(percent((this.messageArea ?? WHOLE).height))
         }
-        .justifyContent(this.cover === 'failed' || this.poster === '' ? FlexAlign.Center : FlexAlign.End)
-        .padding(12)
-        .width('100%')
-        .height('100%')
       }
       .id('scenerevive-cover')
-      .backgroundColor($r('app.color.scenerevive_backdrop'))
+      // The rest of the page can be used while its view comes back.
+      .hitTestBehavior(HitTestMode.None)
+      .clip(true)
       .width('100%')
       .height('100%')
     }
@@ -77,9 +103,6 @@ export struct ReviveCover {
         .fontColor($r('app.color.scenerevive_text'))
         .textAlign(TextAlign.Center)
       if (this.cover === 'failed') {
-        Text(this.cause ?? '')
-          .fontSize(12)
-          .fontColor($r('app.color.scenerevive_text'))
         Button($r('app.string.scenerevive_retry'))
           .id('scenerevive-retry')
           .onClick(() => this.page?.retry())

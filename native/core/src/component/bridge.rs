@@ -224,6 +224,7 @@ impl Component {
             }
         }
         let (origin, scene_key, epoch) = (origin.ascii_serialization(), view.scene_key.clone(), view.place.epoch);
+        task.move_to(call.area);
         task.saved = Some(Arc::new(SavedCheckpoint { origin, scene_key, checkpoint }));
         self.is_unsaved = true;
         Ok(self.accept(epoch))

@@ -7,7 +7,7 @@ use super::frames::Frame;
 use super::reload::Phase;
 use crate::host::{Incident, Outcome, ReviveEvent};
 use crate::limits::RETIRED_DOCUMENTS_MAX;
-use crate::log::{Fields, Name};
+use crate::log::{Fields, Name, shorten};
 use crate::outbox::Outbox;
 use crate::site::web_url;
 use crate::state::{Cause, Quality, Step};
@@ -142,6 +142,12 @@ impl Component {
         }
     }
 
+    pub(super) fn note_in_outages(&mut self, cause: Cause, detail: Option<&str>) {
+        for outage in self.tasks.iter_mut().filter_map(|task| task.outage.as_mut()) {
+            outage.note(cause, detail);
+        }
+    }
+
     pub(super) fn end_outages(&mut self, out: &mut Outbox, outcome: Outcome) {
         for index in 0..self.tasks.len() {
             self.end_outage(out, index, outcome);
@@ -154,7 +160,12 @@ impl Component {
         let Some(outage) = task.outage.take() else { return };
         let incident = Incident {
             task_id: task.id.clone(),
+            scene: outage.scene_key.or_else(|| Some(shorten(self.url.as_ref()?.path()).into())),
+            renderer: task.renderer.clone(),
             cause: outage.cause,
+            last_cause: Some(outage.last_cause).filter(|last| *last != outage.cause),
+            resource: outage.resource,
+            detail: outage.detail,
             outcome,
             step: outage.step.filter(|_| outcome == Outcome::Recovered),
             outage_ms: now - outage.since,

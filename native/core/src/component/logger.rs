@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 use std::mem::take;
 
+use super::task::Task;
 use crate::host::{Handle, ReviveEvent, TrailEntry};
 use crate::limits::{Millis, SUPPRESSED_REPORT_MS, TRAIL_MAX_LINES};
 use crate::log::quota::PageQuota;
 use crate::log::{Fields, Kind, LogEvent, Name};
 use crate::outbox::Outbox;
+use crate::state::State;
 
 pub struct Logger {
     handle: Handle,
@@ -37,15 +39,21 @@ impl Logger {
     /// Logs an event of the whole component.
     pub fn log(&mut self, out: &mut Outbox, name: Name, fields: Fields) {
         let event = out.draft(&self.first_task, name.into(), Fields { web: Some(self.handle), ..fields });
-        self.write_within_quota(out, event);
+        self.write_within_quota(out, event, false);
     }
 
     pub fn log_for(&mut self, out: &mut Outbox, task: &str, kind: impl Into<Kind>, fields: Fields) {
         let event = out.draft(task, kind.into(), fields);
-        self.write_within_quota(out, event);
+        self.write_within_quota(out, event, false);
     }
 
-    fn write_within_quota(&mut self, out: &mut Outbox, mut event: LogEvent) {
+    /// Logs a view's state. Each step of an outage is a warning, the READY that ends it included.
+    pub fn log_state(&mut self, out: &mut Outbox, task: &Task, state: State, fields: Fields) {
+        let event = out.draft(&task.id, state.into(), fields);
+        self.write_within_quota(out, event, task.outage.is_some());
+    }
+
+    fn write_within_quota(&mut self, out: &mut Outbox, mut event: LogEvent, in_outage: bool) {
         let (now, mut line) = (out.now.steady, event.to_string());
         let held_back = if event.kind == Kind::Other(Name::Reject) {
             (!self.quota.admits_refusal(now, &line, &mut out.quota)).then_some(&mut self.suppressed_refusals)
@@ -63,7 +71,7 @@ impl Logger {
             event.seq += 1;
             line = event.to_string();
         }
-        self.write(out, event, line);
+        self.write(out, event, line, in_outage);
     }
 
     pub fn report_suppressed(&mut self, out: &mut Outbox) {
@@ -78,11 +86,11 @@ impl Logger {
         };
         let event = out.draft(&self.first_task, Name::Suppressed.into(), fields);
         let line = event.to_string();
-        self.write(out, event, line);
+        self.write(out, event, line, false);
     }
 
-    fn write(&mut self, out: &mut Outbox, event: LogEvent, line: String) {
-        out.write(event.kind, line.clone());
+    fn write(&mut self, out: &mut Outbox, event: LogEvent, line: String, in_outage: bool) {
+        out.write(line.clone(), in_outage || event.kind.is_warning());
         let name = event.kind.to_string();
         let entry = TrailEntry { seq: event.seq, time_ms: out.now.wall, task_id: event.task, name, line };
         if self.trail.len() == TRAIL_MAX_LINES {

@@ -147,6 +147,7 @@ impl Component {
     ) -> bool {
         debug_assert!(cause.is_death(), "{cause} is not among the causes of death");
         self.summary.deaths += 1;
+        self.note_in_outages(cause, detail.as_deref());
         self.strikes = self.strikes.saturating_add(in_sight.into());
         let fields = Fields { cause: Some(cause), strikes: Some(self.strikes), detail, ..self.page_fields() };
         self.logger.log(out, Name::Down, fields);
@@ -179,6 +180,7 @@ impl Component {
         self.end_document(out, EndReason::Retired);
         let fields = Fields { cause: Some(cause), detail: detail.clone(), ..Fields::default() };
         self.logger.log(out, Name::GaveUp, fields);
+        self.note_in_outages(cause, detail.as_deref());
         self.end_outages(out, Outcome::Failed);
         self.phase = Phase::Failed { cause, detail };
         self.covered = true;

@@ -7,7 +7,7 @@ use super::Component;
 use super::task::View;
 use crate::host::Outcome;
 use crate::limits::Millis;
-use crate::log::{Fields, Name};
+use crate::log::{Fields, Name, shorten};
 use crate::outbox::Outbox;
 use crate::state::{Cause, Place, Quality, State, Step};
 use crate::wire::Report;
@@ -21,6 +21,10 @@ impl Component {
             self.log_resume(out, index, place.epoch, report.camera_kept);
         }
         self.shown_index = index;
+        self.tasks[index].move_to(report.area);
+        if let Some(renderer) = &report.renderer {
+            self.tasks[index].renderer = Some(shorten(renderer).into());
+        }
         self.count_drops(out, index, &report);
         if moves {
             self.advance(out, index, place, &report);
@@ -105,7 +109,7 @@ impl Component {
             detail: report.detail.clone(),
             ..Fields::default()
         };
-        self.logger.log_for(out, &task.id, place.state, fields);
+        self.logger.log_state(out, task, place.state, fields);
     }
 
     fn log_uncovered(&mut self, out: &mut Outbox, index: usize, report: &Report) {
@@ -160,8 +164,7 @@ impl Component {
         let task = &mut self.tasks[index];
         let Some(view) = &task.view else { return };
         let awaits_reload = view.reload_cause().is_some();
-        let is_intended =
-            view.cause.is_some_and(|cause| cause.is_parked() || matches!(cause, Cause::Retry | Cause::Remount));
+        let is_intended = view.cause.is_some_and(Cause::is_intended);
         let is_fault = match report.state {
             State::Lost | State::Blocked => !is_intended,
             // A view that is being parked is QUIESCED too, but the short form may skip LOST.
@@ -173,6 +176,9 @@ impl Component {
             task.begin_outage(view.cause.unwrap_or(Cause::ContextLost), now);
         }
         if let Some(outage) = &mut task.outage {
+            if let Some(cause) = report.cause.filter(|cause| !cause.is_intended()) {
+                outage.note(cause, report.detail.as_deref());
+            }
             outage.injected |= report.injected == Some(true);
             outage.rolled_back_ms = rolled_back_ms(report);
             if outage.step != Some(Step::Reload) {

@@ -63,6 +63,8 @@ impl Component {
                     task_id: task.id.clone(),
                     context_epoch: task.last_epoch?,
                     saved: task.saved.clone(),
+                    area: task.area,
+                    renderer: task.renderer.clone(),
                 })
             })
             .collect();
@@ -104,6 +106,8 @@ impl Component {
         for stored in record.tasks {
             if let Some(task) = self.tasks.iter_mut().find(|task| task.id == stored.task_id) {
                 (task.last_epoch, task.saved) = (Some(stored.context_epoch), stored.saved);
+                task.renderer = stored.renderer;
+                task.move_to(stored.area);
             }
         }
         self.strikes = record.strikes;

@@ -1,12 +1,14 @@
 //! One view of the page: what outlives its documents, and what does not.
 
+use std::mem::replace;
 use std::sync::Arc;
 
 use super::frames::Frame;
 use crate::limits::{Millis, STUCK_MS};
+use crate::log::shorten;
 use crate::record::SavedCheckpoint;
 use crate::state::{Cause, Place, Quality, State, Step};
-use crate::wire::Resources;
+use crate::wire::{Area, Resources};
 
 pub struct Task {
     pub id: String,
@@ -14,6 +16,9 @@ pub struct Task {
     pub last_epoch: Option<u32>,
     pub saved: Option<Arc<SavedCheckpoint>>,
     pub outage: Option<Outage>,
+    /// Where the view was last seen, and the GPU that it drew on.
+    pub area: Option<Area>,
+    pub renderer: Option<String>,
     /// Set while the view is part of the current document.
     pub view: Option<View>,
 }
@@ -28,6 +33,22 @@ pub struct Outage {
     /// False for the death of a page that showed no view.
     pub had_view: bool,
     pub rolled_back_ms: Option<Millis>,
+    pub scene_key: Option<String>,
+    /// The latest cause, and what was said with it.
+    pub last_cause: Cause,
+    pub detail: Option<String>,
+    pub resource: Option<String>,
+}
+
+impl Outage {
+    pub fn note(&mut self, cause: Cause, detail: Option<&str>) {
+        let detail = detail.map(|text| shorten(text).into_owned());
+        if cause != replace(&mut self.last_cause, cause) {
+            self.detail = None;
+        }
+        let text = if cause.names_resource() { &mut self.resource } else { &mut self.detail };
+        *text = detail.or(text.take());
+    }
 }
 
 pub struct View {
@@ -58,7 +79,7 @@ pub struct View {
 
 impl Task {
     pub fn new(id: String) -> Self {
-        Self { id, last_epoch: None, saved: None, outage: None, view: None }
+        Self { id, last_epoch: None, saved: None, outage: None, area: None, renderer: None, view: None }
     }
 
     /// A new document or a remount is a step back, so it starts the next epoch.
@@ -71,6 +92,9 @@ impl Task {
 
     pub fn begin_outage(&mut self, cause: Cause, now: Millis) -> &mut Outage {
         let had_view = self.is_mounted() || self.saved.is_some();
+        let saved_key = self.saved.as_ref().and_then(|saved| saved.scene_key.as_deref());
+        let scene_key = self.view.as_ref().map_or(saved_key, |view| view.scene_key.as_deref());
+        let scene_key = scene_key.map(|key| shorten(key).into_owned());
         self.outage.get_or_insert(Outage {
             had_view,
             cause,
@@ -78,7 +102,16 @@ impl Task {
             step: None,
             injected: false,
             rolled_back_ms: None,
+            scene_key,
+            last_cause: cause,
+            detail: None,
+            resource: None,
         })
+    }
+
+    /// A view that has no layout for now keeps its last place.
+    pub fn move_to(&mut self, area: Option<Area>) {
+        self.area = area.filter(Area::is_plausible).or(self.area);
     }
 
     pub fn is_mounted(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What the app's side draws. Only what has changed is sent, and the poster only while it is shown.
 
+use std::cmp::Ordering;
 use std::mem::take;
 use std::sync::Arc;
 
@@ -9,6 +10,11 @@ use super::task::{Task, View};
 use crate::host::{Cover, Effect, EffectKind, Stats, TrailEntry, ViewModel};
 use crate::outbox::Outbox;
 use crate::state::{Cause, State};
+use crate::wire::Area;
+
+/// What a line of text and a button need, as fractions of a phone's Web.
+const MESSAGE_MIN_WIDTH: f64 = 0.4;
+const MESSAGE_MIN_HEIGHT: f64 = 0.2;
 
 impl Component {
     pub fn render(&mut self, out: &mut Outbox) {
@@ -16,7 +22,7 @@ impl Component {
             return;
         }
         let view = self.view();
-        let poster = self.poster().filter(|_| view.cover != Cover::None).cloned();
+        let poster = self.covered_task().and_then(poster_of).filter(|_| view.cover != Cover::None).cloned();
         if poster != self.shown_poster {
             out.effect(EffectKind::Poster, self.handle, poster.as_deref().unwrap_or_default());
             self.shown_poster = poster;
@@ -41,8 +47,15 @@ impl Component {
                 view.and_then(|view| view.detail.clone()),
             ),
         };
+        let cover = self.cover();
+        let is_covered = cover != Cover::None;
+        let area = self.covered_task().and_then(|task| task.area).filter(|_| is_covered);
         ViewModel {
-            cover: self.cover(),
+            cover,
+            poster_area: area,
+            message_area: self.message_area(cover, area).filter(|_| is_covered),
+            // Under a failed load lies an error page that is not for the user.
+            has_backdrop: is_covered && (area.is_none() || matches!(self.phase, Phase::Failed { .. })),
             page_alive: self.document.is_some(),
             task_id: task.id.clone(),
             state,
@@ -108,7 +121,23 @@ impl Component {
         if focused.is_mounted() { focused } else { self.tasks.iter().find(|task| task.is_mounted()).unwrap_or(focused) }
     }
 
-    fn poster(&self) -> Option<&Arc<str>> {
-        self.tasks.iter().find_map(|task| task.saved.as_ref()?.checkpoint.poster.as_ref())
+    /// The view that the cover stands for: of those with a poster, the one that is most in sight.
+    fn covered_task(&self) -> Option<&Task> {
+        let rank = |task: &&Task| (poster_of(task).is_some(), task.area.map_or(0.0, |area| area.visible_part().size()));
+        let tasks = self.tasks.iter().filter(|task| task.is_mounted() || task.saved.is_some());
+        tasks.rev().max_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(Ordering::Equal))
     }
+
+    /// Words that do not fit the view would lie over the rest of the page, so only Retry and a dead page get them.
+    fn message_area(&self, cover: Cover, area: Option<Area>) -> Option<Area> {
+        let Some(visible) = area.map(Area::visible_part) else { return Some(Area::WHOLE) };
+        if visible.width >= MESSAGE_MIN_WIDTH && visible.height >= MESSAGE_MIN_HEIGHT {
+            return Some(visible);
+        }
+        (self.phase != Phase::Running || (cover == Cover::Failed && visible.size() > 0.0)).then_some(Area::WHOLE)
+    }
+}
+
+fn poster_of(task: &Task) -> Option<&Arc<str>> {
+    task.saved.as_ref()?.checkpoint.poster.as_ref()
 }

@@ -56,6 +56,19 @@ pub enum Kind {
     Other(Name),
 }
 
+impl Kind {
+    /// A phone may hide a release build's INFO lines, so a fault and all that is done about it are warnings.
+    pub fn is_warning(self) -> bool {
+        use Name::*;
+        match self {
+            Self::State(state) => matches!(state, State::Lost | State::Failed),
+            Self::Other(Boot | Open | Close | Visible | Hidden | Memory | Trim | Healthy | Note) => false,
+            Self::Other(PageOpen | PageRetired | PageReleased | DropStale | Select) => false,
+            Self::Other(_) => true,
+        }
+    }
+}
+
 impl From<State> for Kind {
     fn from(state: State) -> Self {
         Self::State(state)

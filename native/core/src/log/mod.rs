@@ -6,6 +6,7 @@ mod text;
 
 pub use event::{Fields, Kind, LogEvent, LogText, Name, ParseError};
 pub use text::printable;
+pub(crate) use text::shorten;
 
 pub const TAG: &str = "SceneRevive";
 pub const DOMAIN: u32 = 0x0f00;

@@ -23,14 +23,17 @@ fn is_bare(c: char) -> bool {
     !(is_unprintable(c) || c.is_whitespace() || matches!(c, '"' | '\\' | '='))
 }
 
-/// Writes a plain word as it is, and anything else as a JSON string. A long text is cut, and ends in `…`.
+/// A long text is cut, and ends in `…`.
+pub fn shorten(text: &str) -> Cow<'_, str> {
+    if text.len() <= LOG_TEXT_MAX_BYTES {
+        return text.into();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(LOG_TEXT_MAX_BYTES - '…'.len_utf8())]).into()
+}
+
+/// Writes a plain word as it is, and anything else as a JSON string, shortened.
 pub fn write(out: &mut impl Write, text: &str) -> fmt::Result {
-    let text: Cow<str> = if text.len() > LOG_TEXT_MAX_BYTES {
-        let end = text.floor_char_boundary(LOG_TEXT_MAX_BYTES - '…'.len_utf8());
-        format!("{}…", &text[..end]).into()
-    } else {
-        text.into()
-    };
+    let text = shorten(text);
     if !text.is_empty() && text.chars().all(is_bare) {
         return out.write_str(&text);
     }

@@ -28,13 +28,13 @@ fn each_outage_is_one_record_and_the_summary_adds_them_up() {
     assert_eq!(
         app.events("incident"),
         [
-            json!({ "taskId": TASK, "cause": "context-lost", "outcome": "recovered", "step": "fresh-canvas",
-                    "outageMs": 412, "quality": "full", "injected": true }),
-            json!({ "taskId": TASK, "cause": "context-lost", "outcome": "recovered", "step": "reload",
-                    "outageMs": 1000, "quality": "reduced", "injected": false }),
-            json!({ "taskId": TASK, "cause": "draw-error", "outcome": "failed",
+            json!({ "taskId": TASK, "scene": "/room", "cause": "context-lost", "outcome": "recovered", "step": "fresh-canvas",
+                    "lastCause": "evicted", "outageMs": 412, "quality": "full", "injected": true }),
+            json!({ "taskId": TASK, "scene": "/room", "cause": "context-lost", "outcome": "recovered", "step": "reload",
+                    "lastCause": "never-restored", "outageMs": 1000, "quality": "reduced", "injected": false }),
+            json!({ "taskId": TASK, "scene": "/room", "cause": "draw-error", "outcome": "failed",
                     "outageMs": 0, "quality": "reduced", "injected": false }),
-            json!({ "taskId": TASK, "cause": "device-lost", "outcome": "abandoned",
+            json!({ "taskId": TASK, "scene": "/room", "cause": "device-lost", "outcome": "abandoned",
                     "outageMs": 0, "quality": "reduced", "injected": false }),
         ]
     );
@@ -44,6 +44,33 @@ fn each_outage_is_one_record_and_the_summary_adds_them_up() {
                  "pages": 2, "deaths": 1, "reloads": 1, "commits": 3, "lateDrops": 2, "rejected": 0,
                  "outageMs": 1412, "visibleMs": 1412 })]
     );
+}
+
+#[test]
+fn an_incident_names_the_scene_the_gpu_and_the_resource() {
+    let options = json!({ "resumeKey": "ann" });
+    let mut app = App::new();
+    app.open(options.clone());
+    let names = |app: &App| {
+        let incident = app.events("incident").pop().unwrap();
+        json!(["scene", "renderer", "cause", "lastCause", "resource", "detail"].map(|key| &incident[key]))
+    };
+    app.hello_with(json!({ "sceneKey": "sofa" }));
+    app.report_with(17, "READY", json!({ "renderer": "Maleoon 910" }));
+    app.checkpoint(json!({}));
+    app.report_with(18, "LOST", json!({ "cause": "context-lost" }));
+    app.report_with(19, "LOADING", json!({ "cause": "ledger-doubt", "detail": "texture 7" }));
+    app.report_with(19, "FAILED", json!({ "cause": "build-error", "detail": "x".repeat(999) }));
+    let detail = format!("{}…", "x".repeat(253));
+    assert_eq!(names(&app), json!(["sofa", "Maleoon 910", "context-lost", "build-error", "texture 7", detail]));
+
+    app.send(Event::RenderExited { reason: "out-of-memory".into() });
+    app.send(Event::LoadError { url: PAGE.into(), detail: "HTTP 401".into() });
+    assert_eq!(names(&app), json!(["sofa", "Maleoon 910", "render-exited", "load-error", null, "HTTP 401"]));
+
+    app.restart(options);
+    app.send(Event::Release);
+    assert_eq!(names(&app), json!(["sofa", "Maleoon 910", "app-killed", null, null, null]));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 mod app;
 mod bridge;
+mod cover;
 mod frames;
 mod incidents;
 mod loads;

@@ -42,6 +42,15 @@ fn a_file_of_format_1_is_read() {
 }
 
 #[test]
+fn a_file_of_format_1_with_an_address_is_read() {
+    let mut app = App::new();
+    app.disk.insert(file_key("ann/chair", &[TASK.into()]), include_bytes!("format-1-address.checkpoint").to_vec());
+    app.open(ann());
+    assert_eq!(app.effects(EffectKind::Load), ["https://shop.example/sofa/7#fabric"]);
+    assert_eq!(json!(app.view().poster_area), json!({ "x": 0.0, "y": 0.25, "width": 1.0, "height": 0.5 }));
+}
+
+#[test]
 fn the_address_outlives_the_app_within_its_origins() {
     let long = format!("https://shop.example/#{}", "a".repeat(9_000));
     for (reached, loaded) in [

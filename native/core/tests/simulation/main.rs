@@ -37,7 +37,7 @@ fn every_schedule_is_safe_and_settles() {
     println!("{schedules} schedules: {total:#?}");
     if schedules >= 300 {
         let wanted = "commit stale-page stale-epoch stale-state foreign-origin foreign-task released checkpoint-replayed \
-                      reload reload-held hung app-killed crash-loop trim return-from-trim";
+                      reload reload-held hung recreate app-killed crash-loop trim return-from-trim";
         for what in wanted.split(' ') {
             assert!(total.contains_key(what), "no schedule reached {what}");
         }

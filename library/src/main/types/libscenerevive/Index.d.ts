@@ -29,6 +29,16 @@ export interface Resources {
 }
 
 /**
+ * A rectangle, in fractions of the Web component's width and height. It may lie outside.
+ */
+export interface Area {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/**
  * The data of the app's options. Other fields are ignored.
  */
 export interface NativeOptions {
@@ -73,7 +83,7 @@ export interface StartScript {
 
 /**
  * What stands over the Web component: nothing; the poster while the page comes back; the poster while `canReload`
- * says no; or the poster, the cause and Retry.
+ * says no; or the poster, plain words and Retry.
  */
 export type Cover = "none" | "recovering" | "held" | "failed";
 
@@ -82,6 +92,18 @@ export type Cover = "none" | "recovering" | "held" | "failed";
  */
 export interface ViewModel {
   cover: Cover;
+  /**
+   * Where the poster goes. Without it the view's place is not known.
+   */
+  posterArea?: Area;
+  /**
+   * Where the cover's words go, if it has any.
+   */
+  messageArea?: Area;
+  /**
+   * The cover hides the whole Web.
+   */
+  hasBackdrop: boolean;
   /**
    * A document is running under the cover.
    */
@@ -140,7 +162,30 @@ export type Outcome = "recovered" | "failed" | "abandoned" | "unverified";
  */
 export interface Incident {
   taskId: string;
+  /**
+   * The view's `sceneKey`, or else the path of the page.
+   */
+  scene?: string;
+  /**
+   * The GPU, as the browser names it.
+   */
+  renderer?: string;
+  /**
+   * What began the outage.
+   */
   cause: Cause;
+  /**
+   * What came of it, if that had another cause.
+   */
+  lastCause?: Cause;
+  /**
+   * What could not be brought back or read, in the page's words.
+   */
+  resource?: string;
+  /**
+   * What else was said of the last cause, such as `out-of-memory`.
+   */
+  detail?: string;
   outcome: Outcome;
   step?: Step;
   /**

@@ -129,6 +129,15 @@ impl World {
             }
             EffectKind::Probe if answers => self.send_event(index, Event::Responding),
             EffectKind::AskReload => self.send_event(index, Event::ReloadAnswer { allowed }),
+            EffectKind::RemoveWeb => {
+                // The app has allowed this reload already.
+                (web.page, web.is_foreign, web.has_loaded) = (None, false, false);
+                self.count("recreate");
+            }
+            EffectKind::AddWeb => {
+                self.authority.attach(self.now, effect.handle, OWN_URL).unwrap();
+                self.pump();
+            }
             EffectKind::Terminate => self.kill_renderer(index),
             EffectKind::Script if effect.text.ends_with("retry()") => {
                 let retry = |view: &mut View| view.restart(State::Loading, Cause::Retry);

@@ -5,7 +5,7 @@ mod delivery;
 use std::collections::{BTreeMap, HashMap};
 
 use fastrand::Rng;
-use scenerevive_core::host::{Cover, Stats, ViewModel};
+use scenerevive_core::host::{Cover, Hook, Stats, ViewModel};
 use scenerevive_core::state::{Cause, State};
 use scenerevive_core::{Authority, Event, Method, Now};
 
@@ -184,6 +184,9 @@ impl World {
         self.webs[web] = Web { handle, user, tasks, ..Web::default() };
         if self.in_background {
             self.tell_visibility(web, Event::Foreground(false));
+        }
+        if self.rng.bool() {
+            self.send_event(web, Event::Hooked(Hook::RecreateWeb));
         }
         self.authority.attach(self.now, handle, OWN_URL).unwrap();
         self.pump();
