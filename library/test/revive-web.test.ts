@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, it, vi } from 'vitest';
 import { inPackage } from '../../desktop/src/paths.ts';
@@ -117,6 +117,30 @@ describe('a dead page', () => {
     expect([posters(screen), screen.texts(), page.loads.length]).toEqual([[POSTER], texts, 4]);
     expect(screen.click('scenerevive-retry')).toBe(true);
     expect(page.loads).toHaveLength(5);
+  });
+
+  it('is covered only where its view was', async () => {
+    const { page, screen } = await show();
+    page.open({ area: { x: 0.1, y: 0.25, width: 0.8, height: 0.5 } });
+    page.web.renderExited(2);
+    const { position, width, height } = Object.fromEntries(screen.nodes('Image')[0].attributes);
+    expect([...position, ...width, ...height]).toEqual([{ x: '10.000%', y: '25.000%' }, '80.000%', '50.000%']);
+    expect(screen.html()).not.toContain('scenerevive-backdrop');
+    page.web.httpError(page.loads[1], 503);
+    expect(screen.html()).toContain('scenerevive-backdrop');
+  });
+
+  it('is loaded on its route after the app’s death too', async () => {
+    const { ark, page, screen } = await show({ resumeKey: 'ann' });
+    page.open();
+    page.url = `${ORIGIN}/sofas/7`;
+    page.web.historyChanged(page.url);
+    await eventually(() => expect(JSON.parse(ark.native.stats()).diskJobs).toBe(0));
+    const folder = `${ark.system.context().filesDir}/scenerevive`;
+    const filesDir = `${folder}-of-the-next-run`;
+    cpSync(folder, `${filesDir}/scenerevive`, { recursive: true });
+    screen.unmount();
+    expect((await show({ resumeKey: 'ann' }, undefined, { filesDir })).page.loads).toEqual([page.url]);
   });
 
   it('tells its whole story at the level W, which a release build still shows', async () => {

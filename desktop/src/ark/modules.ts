@@ -1,5 +1,7 @@
 // The HAPs and HSPs of an app. Each has rawfiles of its own.
-import { closeSync, existsSync, fstatSync, openSync, readFileSync, statSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PROJECT_ROOT } from './bundle.ts';
 import { BusinessError } from './resources.ts';
@@ -19,12 +21,22 @@ export interface ModuleOptions {
 /** The hvigor task copies these into the HAR; here they are read where they are built. */
 const HAR_RAWFILES = new Map([['scenerevive/watch.js', join(PROJECT_ROOT, 'web/dist/watch.js')]]);
 
+const OTHER_FILES = Buffer.from('other files');
+
+function openPackageOf(path: string): number {
+  const packagePath = join(tmpdir(), `scenerevive-${randomUUID()}.hap`);
+  const fd = openSync(packagePath, 'wx+');
+  rmSync(packagePath);
+  writeFileSync(fd, Buffer.concat([OTHER_FILES, readFileSync(path), OTHER_FILES]));
+  return fd;
+}
+
 /** A module, and its `resourceManager`. */
 export class AppModule {
   readonly name: string;
   readonly type: number;
   /** The rawfiles whose descriptors have not been closed. */
-  readonly openFiles = new Map<string, number>();
+  readonly openFiles = new Map<string, number | undefined>();
 
   constructor(private readonly options: ModuleOptions) {
     this.name = options.name;
@@ -39,14 +51,22 @@ export class AppModule {
     return statSync(this.locate(name)).isDirectory();
   }
 
+  /** The descriptor is the whole package's, so other bytes lie around the file. It is made only if it is read. */
   getRawFdSync(name: string): { fd: number; offset: number; length: number } {
-    const fd = this.openFiles.get(name) ?? openSync(this.locate(name), 'r');
-    this.openFiles.set(name, fd);
-    return { fd, offset: 0, length: fstatSync(fd).size };
+    const [path, { openFiles }] = [this.locate(name), this];
+    openFiles.set(name, openFiles.get(name));
+    return {
+      get fd(): number {
+        return openFiles.set(name, openFiles.get(name) ?? openPackageOf(path)).get(name) as number;
+      },
+      offset: OTHER_FILES.length,
+      length: statSync(path).size,
+    };
   }
 
   closeRawFdSync(name: string): void {
-    closeSync(this.openFiles.get(name) as number);
+    const fd = this.openFiles.get(name);
+    if (fd !== undefined) closeSync(fd);
     this.openFiles.delete(name);
   }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 /// The copy has no name, so it is gone once ArkWeb closes it. Its first `skipped` bytes are a hole.
 #[cfg(unix)]
 pub fn copy_range(source: i32, start: u64, length: u64, skipped: u64, folder: &Path) -> io::Result<i32> {
-    use std::fs::File;
+    use std::fs::{self, File};
     use std::os::fd::{BorrowedFd, IntoRawFd};
     use std::os::unix::fs::FileExt;
 
@@ -14,7 +14,9 @@ pub fn copy_range(source: i32, start: u64, length: u64, skipped: u64, folder: &P
 
     // SAFETY: the caller keeps the descriptor open during this call, and it is not negative.
     let source = File::from(unsafe { BorrowedFd::borrow_raw(source) }.try_clone_to_owned()?);
-    let copy = tempfile::tempfile_in(folder)?;
+    let path = folder.join(format!("scenerevive-{}.copy", std::process::id()));
+    let copy = File::create_new(&path)?;
+    fs::remove_file(path)?;
     let mut buffer = vec![0; CHUNK_BYTES.min(length) as usize];
     // At stated offsets, since others share the source's position and ArkWeb starts from the copy's.
     for done in (0..length).step_by(CHUNK_BYTES as usize) {

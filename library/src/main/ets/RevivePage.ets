@@ -35,6 +35,7 @@ export class RevivePage {
   /** What `show` was last given. It outranks the `src` that the Web was built with. */
   private nextSrc: string | undefined = undefined;
   private headers: webview.WebHeader[] = [];
+  private loadsPrepared: number = 0;
   private hookCheck: Promise<void> | undefined = undefined;
   private setWebPresent: ((present: boolean) => void) | undefined = undefined;
   private attached: boolean = false;
@@ -237,15 +238,19 @@ export class RevivePage {
   }
 
   private async prepareLoad(handle: number, request: LoadRequest): Promise<void> {
+    // A late answer is for a load that another has replaced.
+    const turn = ++this.loadsPrepared;
     try {
       const load = await this.options.prepareLoad?.(request);
-      if (handle === this.handle) {
+      if (turn === this.loadsPrepared) {
         this.headers = load?.headers ?? [];
         native.loadPrepared(handle, load?.url ?? '', this.headers.length > 0);
       }
     } catch (error) {
       logFailure('prepareLoad', error as Error);
-      native.loadError(handle, '', 'prepareLoad failed');
+      if (turn === this.loadsPrepared) {
+        native.loadError(handle, '', 'prepareLoad failed');
+      }
     }
     pump.drain();
   }

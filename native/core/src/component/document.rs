@@ -115,7 +115,12 @@ impl Component {
     /// `onPageBegin` may come before or after the page's `hello`, so a page that says `hello` is retired only by the
     /// next one's, or by a page of another origin.
     pub(super) fn page_begin(&mut self, out: &mut Outbox, url: &str) {
-        let Some(url) = web_url(url).filter(|_| !self.precedes_load()) else { return };
+        // A new Web begins a blank page by itself.
+        if self.precedes_load() || url == "about:blank" {
+            return;
+        }
+        let was_awaited = self.pending_load.take().is_some();
+        let Some(url) = web_url(url) else { return };
         let is_own = self.site.allows(&url.origin());
         let is_replaced = |document: &Document| match &document.main {
             Some(main) => main.id.is_none() || main.origin != url.origin(),
@@ -126,7 +131,7 @@ impl Component {
         }
         self.has_unmatched_load = self.document.as_mut().is_none_or(|it| replace(&mut it.has_begun, true));
         // The error page of a failed load begins too, under the URL that failed.
-        let is_new_page = self.pending_load.take().is_some() || self.url.as_ref() != Some(&url);
+        let is_new_page = was_awaited || self.url.as_ref() != Some(&url);
         match self.phase {
             Phase::Down(_) if self.document.is_none() => self.phase = Phase::Running,
             Phase::Failed { .. } if is_new_page => self.phase = Phase::Running,

@@ -80,7 +80,8 @@ impl Component {
 
     /// ArkWeb has not been asked for this page yet, so what it tells is of the one before.
     pub(super) fn precedes_load(&self) -> bool {
-        matches!(self.phase, Phase::Detached | Phase::Reading { .. })
+        !self.is_attached()
+            || (self.site.src.is_some() && matches!(self.phase, Phase::Reading { .. }))
             || self.awaited().is_some_and(|awaited| *awaited != Awaited::PageBegin)
     }
 

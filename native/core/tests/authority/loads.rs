@@ -30,6 +30,15 @@ fn a_first_load_that_never_begins_ends_in_retry() {
 }
 
 #[test]
+fn a_page_of_the_apps_own_in_its_place_is_left_alone() {
+    let mut app = App::new();
+    app.open(json!({}));
+    app.send(Event::PageBegin { url: "resource://rawfile/offline.html".into() });
+    app.wait(60_000);
+    assert_eq!(app.view().cover, Cover::None);
+}
+
+#[test]
 fn headers_reach_a_living_page_on_a_hash_route() {
     let mut app = App::ready(json!({}));
     app.send(Event::Hooked(Hook::PrepareLoad));
