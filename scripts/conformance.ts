@@ -18,7 +18,7 @@ const USAGE =
 const SUITES: Record<string, string> = { 1: 'conformance', 2: 'conformance2' };
 const PAGE_TIMEOUT_MS = 60_000;
 /** These expect to see a loss, which an adopted context hides. */
-const EXPECTS_A_LOSS = /\/(context-lost(-restored)?|transform_feedback)\.html$/;
+const EXPECTS_A_LOSS = /\/(context-lost(-restored)?|transform_feedback|gl-get-(attrib|uniform)-location-errors)\.html$/;
 
 /** The suite's pages report to this object. */
 const HARNESS = `globalThis.failures = new Promise((resolve) => {

@@ -8,8 +8,14 @@ import type { Uses } from './parts.ts';
 
 type Method = (...args: number[]) => unknown;
 
-/** WebGL 2 takes an offset and a length after these methods' last argument. */
-const WITH_RANGE = /^(buffer(Sub)?Data|(compressedT|t)ex(Sub)?Image2D|uniform\w+v)$/;
+/** How many arguments these methods take. WebGL 2 reads further ones as an offset and a length. */
+const ARITIES: [RegExp, number][] = [
+  [/^uniform\d[fi]v$/, 2],
+  [/^(uniformMatrix\dfv|buffer(Sub)?Data)$/, 3],
+  [/^(compressedTexImage2D|readPixels)$/, 7],
+  [/^compressedTexSubImage2D$/, 8],
+  [/^tex(Sub)?Image2D$/, 9],
+];
 const WITHOUT_MIPMAPS: readonly number[] = [GL.SRGB, SRGB_ALPHA_EXT, GL.DEPTH_COMPONENT, GL.DEPTH_STENCIL];
 
 export function restrictToWebGL1(
@@ -17,7 +23,6 @@ export function restrictToWebGL1(
   { context, state, capabilities, forward }: Uses<'context' | 'state' | 'capabilities' | 'forward'>,
 ): void {
   const all = methods as Record<string, Method>;
-  const native = WebGLRenderingContext.prototype as unknown as Record<string, Method>;
 
   /** A call that is not `valid` goes to the context for its error, and is not recorded. */
   function only(names: string[], valid: (first: number, second: number) => boolean): void {
@@ -28,9 +33,9 @@ export function restrictToWebGL1(
   }
 
   for (const name in methods) {
-    if (!(WITH_RANGE.test(name) && name in native)) continue;
+    const count = ARITIES.find(([names]) => names.test(name))?.[1];
+    if (!count) continue;
     const method = all[name];
-    const count = name.startsWith('tex') ? 9 : native[name].length;
     all[name] = (...args): unknown => (args.length > count ? method(...args.slice(0, count)) : method(...args));
   }
 

@@ -71,6 +71,7 @@ export class Reflection {
     if (real && !context.inOutage) {
       link.linked ||= gl.getProgramParameter(real, GL.LINK_STATUS);
       link.everLinked ||= link.linked;
+      link.invalid ||= !link.everLinked && responds(gl);
       if (link.linked || link.invalid || !context.adopted) return [gl, real];
     }
     // A GPU process that has just died fails every link while the context still looks alive, so ask a second one.
