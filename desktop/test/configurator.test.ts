@@ -22,6 +22,8 @@ test('the shopper comes back to the second product, with its fabric and photo', 
   const { code, output, results, read } = await runDrill(folder, 'shop', '--act', act, '--faults', FAULTS.join());
   expect(code, output).toBe(0);
   expect(results.rounds.map(({ fault }) => fault)).toEqual(FAULTS);
+  // Its label is drawn again in the outage, on a 2D canvas that has died with the GPU.
+  expect(results.rounds[0].selected).toBe('Seat');
   for (const round of results.rounds) {
     expect(round).toMatchObject({ held: true, live: 'camera', notes: [] });
     // Nothing in the page is green or magenta until the shopper has chosen the velvet and the sunset.

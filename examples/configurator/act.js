@@ -32,6 +32,9 @@ export default async function () {
   for (const input of ['[value=velvet]', '[value=walnut]', '[name=dimensions]']) {
     if (!$(input).checked) $(input).click();
   }
+  // A tap on the seat, which gets a label.
+  const { x, y, width, height } = $('canvas').getBoundingClientRect();
+  $('canvas').dispatchEvent(new MouseEvent('click', { clientX: x + width / 2, clientY: y + height / 2 }));
   const transfer = new DataTransfer();
   transfer.items.add(await photo());
   $('#photo').files = transfer.files;

@@ -8,7 +8,7 @@ import { CHROMIUM } from './support.ts';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const PAGE_CODE = ['web/src', 'entry/viewer/src', 'examples'];
 
-const files = ts.sys.readDirectory(ROOT, ['.ts', '.js', '.jsx'], ['**/node_modules'], PAGE_CODE);
+const files = ts.sys.readDirectory(ROOT, ['.ts', '.js', '.jsx'], ['**/node_modules', '**/dist'], PAGE_CODE);
 const findings = check(ROOT, files, { 'POSTER_WORKER.js': POSTER_WORKER });
 for (const finding of findings) console.error(finding.replace(ROOT, ''));
 console.log(`${files.length} files of page code, ${findings.length} uses of what Chromium ${CHROMIUM} lacks`);

@@ -42,7 +42,7 @@ function createView(canRequestFrames) {
   };
   view.scheduler = new SnapshotScheduler({
     canvas: () => view,
-    fingerprint: () => String(view.camera),
+    fingerprint: () => `${view.camera}\n${view.state}`,
     requestFrame: canRequestFrames ? () => requestAnimationFrame(view.draw) : undefined,
     backdrop: () => '#fff',
     onPoster: (image) => Object.assign(view, { poster: image }),
@@ -81,6 +81,17 @@ test('a loop that never rests is settled, renews its poster, and sends one at mo
   expect(view.scheduler.settled).toBe(true);
   expect((view.frame - view.poster) * FRAME_MS).toBeLessThan(3500);
   expect(view.sent.length).toBeOneOf([3, 4]);
+});
+
+test('a choice is sent with the next poster, even while the camera never rests', async () => {
+  const view = createView(true);
+  await view.drawFor(500, true);
+  for (const state of ['linen', 'wool', 'velvet']) {
+    view.state = state;
+    view.sent.length = 0;
+    await view.drawFor(2000, true);
+    expect(view.sent.length).toBeGreaterThan(0);
+  }
 });
 
 test('an outage cancels the timer, and the first frame after it becomes the poster', async () => {

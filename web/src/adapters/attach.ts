@@ -38,6 +38,9 @@ interface Engine {
   resources?(targets: number, ledgerBytes: number): Resources;
 }
 
+/** These need their ledger for good: it fills a texture only when the engine next uses it. */
+const restored = new WeakSet<GuardedContext>();
+
 /** Recovers a canvas that the app draws to with any engine. Call it once the engine has taken its context. */
 export function attach<Saved, Pose>(canvas: HTMLCanvasElement, options: AttachOptions<Saved, Pose> = {}): View {
   if (canvas?.localName !== 'canvas') throw new TypeError('SceneRevive: attach needs a canvas element');
@@ -64,8 +67,11 @@ export function attachEngine(canvas: HTMLCanvasElement, options: ExternalOptions
   if (guarded && hasView(guarded)) throw new Error('SceneRevive: this canvas is attached already; dispose of its view');
   if (!isEnabled(options) || guarded?.ledger.bypassed) {
     if (isEnabled(options)) console.warn('SceneRevive: this canvas has had `enabled: false`, and stays unprotected');
-    // On a replacement, only the ledger keeps the app's picture alive.
-    if (guarded && guarded.ledger.real === guarded.native) guarded.ledger.bypass();
+    // Later, once the ledger has ended a frame that the app drew in this task.
+    if (guarded)
+      queueMicrotask(
+        () => guarded.ledger.real && !restored.has(guarded) && !hasView(guarded) && guarded.ledger.bypass(),
+      );
     return plainView(canvas, options, engine);
   }
   if (!guarded) {
@@ -108,6 +114,7 @@ function plainView(canvas: HTMLCanvasElement, options: ExternalOptions, { hooks 
 class AttachAdapter extends ExternalContextAdapter {
   readonly kind = 'attach';
   readonly invalidate: (() => void) | undefined;
+  readonly #guarded: GuardedContext;
   readonly #engine: Engine;
   #counted: (() => number) | undefined;
   #targets = 0;
@@ -117,11 +124,13 @@ class AttachAdapter extends ExternalContextAdapter {
       restoreError: (cause, detail) => new RecoveryError(cause, detail),
       drawsOnRequest: () => options.invalidate !== undefined,
     });
+    this.#guarded = guarded;
     this.#engine = engine;
     this.invalidate = options.invalidate && ((): void => options.invalidate?.());
   }
 
   override async upload(epoch: Epoch): Promise<void> {
+    if (!this.#guarded.ledger.real) restored.add(this.#guarded);
     await super.upload(epoch);
     if (!epoch.ended) this.#counted ??= this.#engine.countTargets?.();
   }

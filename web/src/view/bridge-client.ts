@@ -122,7 +122,7 @@ export class BridgeClient {
 
 /** The authority refuses half of a surrogate pair, which a cut may leave. */
 function cut(text: string | undefined): string | undefined {
-  return text?.slice(0, DETAIL_MAX_CHARS).replace(/\p{Cs}/gu, '');
+  return text?.slice(0, DETAIL_MAX_CHARS).replace(/[\ud800-\udfff]/gu, '');
 }
 
 function call<Method extends keyof Calls>(method: Method, message: Calls[Method][0]): Calls[Method][1] | undefined {

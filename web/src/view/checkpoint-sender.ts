@@ -6,6 +6,10 @@ interface CheckpointSource {
   sendCheckpoint(poster: string | undefined): void;
 }
 
+function afterCamera(fingerprint: string): string | undefined {
+  return fingerprint.split('\n')[1];
+}
+
 /** Knows what the authority has been sent, so that each poster crosses the bridge at most once. */
 export class CheckpointSender {
   readonly #source: CheckpointSource;
@@ -43,9 +47,13 @@ export class CheckpointSender {
     this.#poster = poster ?? this.#poster;
     const firstOfThisState = this.isCurrent(fingerprint) && fingerprint !== this.#sentPosterFingerprint;
     const due = idle || firstOfThisState || performance.now() - this.#sentPosterAt > POSTER_EVERY_MS;
-    if (!due || !this.#posterIsNew) return;
-    this.#sentPosterFingerprint = fingerprint;
-    this.send();
+    if (due && this.#posterIsNew) {
+      this.#sentPosterFingerprint = fingerprint;
+      this.send();
+    } else if (afterCamera(fingerprint) !== afterCamera(this.#sentFingerprint)) {
+      // A camera that turns by itself never comes to rest, and what the user has chosen must not wait for that.
+      this.sendWithoutPoster();
+    }
   }
 
   get #posterIsNew(): boolean {

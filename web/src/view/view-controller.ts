@@ -257,7 +257,7 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       frameloop: frameloop ?? 'always',
       message,
       fadePoster: resetPhysics !== undefined,
-      fingerprint: () => JSON.stringify(this.#visual.capture()),
+      fingerprint: () => this.#visual.fingerprint(),
       storesPosters: () => this.#bridge.connected,
       sendCheckpoint: (timeMs, poster) =>
         this.#bridge.checkpoint({ ...this.#visual.checkpoint(), timeMs, poster, area: this.#area() }),

@@ -48,6 +48,12 @@ export class VisualState {
     return { ...this.#saved, selected: this.selected };
   }
 
+  /** Text that is equal when the visual state is. The camera has the first line. */
+  fingerprint(): string {
+    const { camera, ...choices } = this.capture();
+    return `${JSON.stringify(camera)}\n${JSON.stringify(choices)}`;
+  }
+
   /** What `capture` gives, and what costs too much to follow five times a second. */
   checkpoint(): Partial<CheckpointCall> {
     return {
