@@ -1,4 +1,4 @@
-// The document-start script behind the `watch` option: recovery for a page that cannot be changed, on any engine.
+// Recovery for an unchanged page on any engine: the script behind the `watch` option, or behind a `<script>` tag.
 import { PageWatcher } from './adapters/watch/page-watcher.ts';
 import { guardRegistry } from './gpu/guard-registry.ts';
 import { installGuard } from './gpu/install-guard.ts';
@@ -7,10 +7,10 @@ import { onLegacyBundle } from './view/legacy-runtime.ts';
 import { page } from './view/page.ts';
 
 // A guard that is here already belongs to a page that looks after itself.
-if (isEnabled() && !guardRegistry().installed) {
+if (isEnabled() && typeof OffscreenCanvas !== 'undefined' && !guardRegistry().installed) {
   const watcher = new PageWatcher();
   page().watcher = watcher;
-  installGuard((canvas) => watcher.onContext(canvas));
+  installGuard((guarded, offscreen) => watcher.onGuarded(guarded, offscreen));
   onLegacyBundle(() => {
     watcher.stop();
     guardRegistry().disabled = true;

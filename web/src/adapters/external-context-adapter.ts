@@ -123,6 +123,7 @@ export abstract class ExternalContextAdapter implements Adapter {
       manager.original?.releaseEvents();
       canvases.clear();
       managers().delete(this.#guarded);
+      this.#guarded.offscreen?.adopt();
     } else {
       // The app goes on drawing, and only the replacement can show that. It stays while the original does.
       gpu.detach();

@@ -1,6 +1,7 @@
 import { holdAnimationFrames } from '../dom/animation-frames.ts';
 import { pageVisibility } from '../dom/visibility.ts';
 import type { Cause } from '../generated/wire.ts';
+import { awaitOffscreenContexts, onOffscreenFailure } from '../gpu/offscreen-contexts.ts';
 import type { LossListener, WebGLContextManager } from '../gpu/webgl-context-manager.ts';
 import { type Account, budget, type Ledger } from '../ledger/index.ts';
 import type { Epoch } from '../recovery/epoch.ts';
@@ -75,6 +76,8 @@ export class LedgerContext implements TrimHooks {
   async upload(epoch: Epoch): Promise<void> {
     const { gl } = this.manager;
     if (!gl || this.ledger.real === gl) return;
+    const sources = awaitOffscreenContexts(epoch);
+    if (sources) await sources;
     restored.add(this.ledger);
     try {
       await epoch.fence(this.ledger.restore(gl, epoch.signal));
@@ -154,13 +157,18 @@ export class LedgerContext implements TrimHooks {
       },
     };
     budget().open(this.#poster);
-    this.#unadopt = this.ledger.adopt({
+    const unlisten = onOffscreenFailure((why) => host.reportError(this.#options.restoreError('ledger-doubt', why)));
+    const unadopt = this.ledger.adopt({
       drawn: () => this.#frameDrawn(),
       drawnInVain: () => host.showPoster(),
       drawsOnRequest: this.#options.drawsOnRequest,
       needsRestore: (why) => host.reportError(new RecoveryError('ledger-doubt', why, { keepScene: true })),
       uncovered: (detail) => host.reportUncovered(detail),
     });
+    this.#unadopt = (): void => {
+      unlisten();
+      unadopt();
+    };
   }
 
   async #returnToOriginal(epoch: Epoch): Promise<void> {

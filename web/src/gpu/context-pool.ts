@@ -1,6 +1,6 @@
 import { pageGlobal } from '../dom/page-global.ts';
 
-/** Chromium allows 16 contexts, and 8 on phones. The rest are left to the page's other code. */
+/** The rest of the browser's cap is left to the page's other code. */
 export const DESKTOP_CONTEXTS = 12;
 const PHONE_CONTEXTS = 6;
 const RETRY_MS = 200;
@@ -107,7 +107,11 @@ class ContextPool {
   }
 }
 
+const onPhone = (): boolean => /Mobile|Android|Harmony|ArkWeb/.test(navigator.userAgent);
+
+export const browserContextCap = (): number => (onPhone() ? 8 : 16);
+
 export const contextPool = pageGlobal(
   'context-pool',
-  () => new ContextPool(/Mobile|Android|Harmony|ArkWeb/.test(navigator.userAgent) ? PHONE_CONTEXTS : DESKTOP_CONTEXTS),
+  () => new ContextPool(onPhone() ? PHONE_CONTEXTS : DESKTOP_CONTEXTS),
 );

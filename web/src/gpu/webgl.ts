@@ -77,5 +77,9 @@ function readingCanvas<T>(gl: AnyWebGL, work: (target: number) => T): T {
  */
 export function renewSnapshots({ canvas }: AnyWebGL): void {
   // Past the canvas's own setter, which would clear its replacement too.
-  for (const by of [1, -1]) Reflect.set(Object.getPrototypeOf(canvas), 'width', canvas.width + by, canvas);
+  const widen = (by: number): boolean => Reflect.set(Object.getPrototypeOf(canvas), 'width', canvas.width + by, canvas);
+  widen(1);
+  // An OffscreenCanvas notices the change only in a snapshot.
+  if (!('isConnected' in canvas)) createImageBitmap(canvas).catch(() => {});
+  widen(-1);
 }

@@ -3,4 +3,5 @@ export { Ledger } from './ledger.ts';
 export { setBitmapOrigin } from './memory/bitmaps.ts';
 export { type Account, budget, setBudget } from './memory/budget.ts';
 export { loadedArrays, loadedFiles, type Remote } from './memory/origin.ts';
+export { QUERY_CANVAS } from './replay/query-context.ts';
 export { RestoreError } from './webgl/restore-error.ts';

@@ -38,6 +38,10 @@ export interface LedgerListener {
   drawn?(): void;
   /** The same on a context that has died, and whose lost event is yet to come. */
   drawnInVain?(): void;
+  /** A run of calls has written or drawn something. `inOutage` says that it began with no context. */
+  used?(inOutage: boolean): void;
+  /** Another listener has adopted the ledger, or none has it any more. */
+  disowned?(): void;
   /** A frame can be had at any time, so the last one need not be kept. */
   drawsOnRequest?(): boolean;
   /** What is on the context is wrong, and a restore on another would be right. */
@@ -74,6 +78,7 @@ export class Ledger {
   #uncovered: string | null = null;
   /** `gl` passes every call straight on, and nothing can be restored any more. */
   bypassed = false;
+  #lastPlainEvent: Event | undefined;
 
   /** Every part is made here, after those that it uses. */
   constructor(real: Gl) {
@@ -157,6 +162,11 @@ export class Ledger {
     return this.#lostContent.reason;
   }
 
+  /** The engine has made no object. */
+  get empty(): boolean {
+    return this.#state.objects.list().length === 0;
+  }
+
   /** The present run of calls has drawn to the canvas. */
   get drewCanvas(): boolean {
     return this.#frames.drewCanvas;
@@ -213,6 +223,7 @@ export class Ledger {
    */
   adopt(listener: LedgerListener): () => void {
     this.#unadopted?.abort();
+    this.#listener?.disowned?.();
     this.#listener = listener;
     this.#context.adopted = true;
     // Later, since the adopter may not be ready to hear it.
@@ -250,6 +261,12 @@ export class Ledger {
     this.#reset();
   }
 
+  /** Hears of a loss or a restore that is the engine's. It must do so before the engine does, and counts each once. */
+  readonly onPlainEvent = (event: Event): void => {
+    if (event !== this.#lastPlainEvent) this.#reset();
+    this.#lastPlainEvent = event;
+  };
+
   /** Frees everything. `gl` then acts as a lost context. */
   dispose(): void {
     this.#unadopted?.abort();
@@ -263,6 +280,7 @@ export class Ledger {
     const { inOutage, suspended } = this.#context;
     if (drewCanvas) this.#lastFrame.end();
     this.#scheduler.update();
+    this.#listener?.used?.(this.#frames.outage);
     if (drewCanvas && !inOutage) this.#listener?.drawn?.();
     else if (drewCanvas && !suspended) this.#listener?.drawnInVain?.();
   }
@@ -282,6 +300,7 @@ export class Ledger {
   }
 
   #disown(): void {
+    this.#listener?.disowned?.();
     this.#listener = null;
     this.#context.adopted = false;
     this.#scheduler.stop();
@@ -293,6 +312,6 @@ export class Ledger {
     this.#unadopted = new AbortController();
     const options = { capture: true, signal: this.#unadopted.signal };
     for (const type of ['webglcontextlost', 'webglcontextrestored'])
-      this.gl.canvas.addEventListener(type, this.#reset, options);
+      this.gl.canvas.addEventListener(type, this.onPlainEvent, options);
   }
 }

@@ -1,3 +1,4 @@
+import { guardRegistry } from '../gpu/guard-registry.ts';
 import type { InspectedView } from '../view/inspection.ts';
 import type { State } from '../view/types.ts';
 import type { PageFault } from './api.ts';
@@ -122,7 +123,10 @@ export class Faults {
       for (const extra of extraContexts.splice(0)) extra?.getExtension('WEBGL_lose_context')?.loseContext();
     };
     while (!context.isContextLost() && extraContexts.length < EXTRA_CONTEXTS_MAX) {
-      const extra = new OffscreenCanvas(1, 1).getContext('webgl2');
+      const canvas = new OffscreenCanvas(1, 1);
+      // The guard would park these, and spare the view.
+      guardRegistry().excluded.add(canvas);
+      const extra = canvas.getContext('webgl2');
       // The browser evicts the context that has been idle longest.
       extra?.flush();
       extraContexts.push(extra);

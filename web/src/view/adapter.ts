@@ -8,7 +8,7 @@ export type NativeContext = WebGLRenderingContext | WebGL2RenderingContext | GPU
 export interface ContextHooks {
   /** The context or device that is held now. */
   readonly context: NativeContext | null;
-  /** True if the context is the engine's alone, and cannot be yielded to another view. */
+  /** True if the context is the engine's alone, so that the view takes no place in the pool. */
   readonly engineOwnsContext?: boolean;
   /** How much drawing the last restore could not bring back, of what the app has not drawn anew since. */
   readonly rolledBackMs?: number;

@@ -33,7 +33,8 @@ export class ContextLease implements PoolMember {
   /** Asks for leave to take a context. Returns why not, if it is refused. */
   request(): BlockingCause | undefined {
     this.#requestedAt = performance.now();
-    if (this.#held.engineOwnsContext || (this.#held.context && !this.contextLost())) {
+    if (this.#held.engineOwnsContext) return undefined;
+    if (this.#held.context && !this.contextLost()) {
       contextPool().hold(this);
       return undefined;
     }
@@ -48,13 +49,12 @@ export class ContextLease implements PoolMember {
 
   /** Views in the viewport come first. Among equals, one that has no poster yet gets a turn to make one. */
   priority(): number {
-    if (this.#held.engineOwnsContext) return 8;
+    if (this.#held.engineOwnsContext) return -1;
     const { inViewport, touchedLast } = this.#viewport;
     return (inViewport ? 4 : 0) + (inViewport && touchedLast ? 2 : 0) + (this.#holder.posterAttempted() ? 0 : 1);
   }
 
   canYield(): boolean {
-    if (this.#held.engineOwnsContext) return false;
     return !this.#held.context || performance.now() - this.#requestedAt > MAX_UNSETTLED_MS || this.#holder.settled();
   }
 

@@ -33,8 +33,8 @@ interface Page {
   readonly documentId: string;
   readonly views: Set<PageView>;
   readonly tasks: Map<string, TaskRecord>;
-  /** Present under `watch`. `stop` ends it for good, and lets go of `canvas` at once. */
-  watcher?: { stop(canvas?: HTMLCanvasElement): void };
+  /** Present under `watch`. `stop` ends it for good, or only for what `attach` can take. Earlier releases need `canvas`. */
+  watcher?: { stop(canvas?: HTMLCanvasElement, onlyAttachable?: boolean): void };
 }
 
 export const page = pageGlobal('page', (): Page => {

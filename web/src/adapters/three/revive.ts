@@ -1,8 +1,10 @@
 import type { WebGLRenderer } from 'three';
 import { CanvasStack } from '../../dom/canvas-stack.ts';
 import type { Quality } from '../../generated/wire.ts';
+import { guardOffscreenCanvases } from '../../gpu/install-guard.ts';
 import { setBudget } from '../../ledger/index.ts';
 import { createController } from '../../view/controller.ts';
+import { isEnabled } from '../../view/enabled.ts';
 import { cameraHooks } from '../attach.ts';
 import { ReviveAdapter } from './revive-adapter.ts';
 import { SceneView, sceneHooks } from './scene-view.ts';
@@ -16,6 +18,7 @@ export function revive(options: ReviveOptions): RevivedView {
   if (typeof options?.build !== 'function') throw new TypeError('SceneRevive: `build` must be a function');
   const appCamera = cameraHooks(options.camera);
   if (options.budgetBytes !== undefined) setBudget(options.budgetBytes);
+  if (isEnabled(options)) guardOffscreenCanvases();
   const { canvases, box } = CanvasStack.within(options.container);
   const controller = createController({
     ...options,

@@ -1,5 +1,7 @@
 // A 2D canvas dies with the GPU, and for half a second the browser drops what is drawn on it. That goes to a stand-in,
 // which is uploaded in the canvas's place until the app draws on the canvas again. The canvas itself is left as it is.
+// Until the app draws on it at all, the stand-in is a copy of the texture that it was last uploaded to.
+import type { CanvasCopy } from '../readback/canvas-copy.ts';
 import { invoke } from '../webgl/gl.ts';
 
 type Canvas = HTMLCanvasElement | OffscreenCanvas;
@@ -9,7 +11,8 @@ type Pen = OffscreenCanvasRenderingContext2D;
 const QUESTIONS = /^(constructor|is|get|measure|create)/;
 
 const watched = new WeakSet<object>();
-const standIns = new WeakMap<object, () => OffscreenCanvas>();
+const standIns = new WeakMap<object, CanvasCopy>();
+const copies = new WeakMap<object, CanvasCopy | undefined>();
 
 function standInFor(this: Canvas): void {
   const pen = this.getContext('2d') as Pen | null;
@@ -30,6 +33,13 @@ function standInFor(this: Canvas): void {
     cleared = false;
     return spare as Pen;
   };
+  const copyFromTexture = copies.get(this);
+  let copy: OffscreenCanvas | undefined;
+  standIns.set(this, () => {
+    if (resizes?.takeRecords().length) clear();
+    if (!cleared) copy ??= copyFromTexture?.();
+    return !cleared && copy?.width === this.width && copy.height === this.height ? copy : undefined;
+  });
   const mirror = (change: (spare: Pen) => unknown): void => {
     if (pen.isContextLost()) {
       standIns.set(this, () => sparePen().canvas);
@@ -61,6 +71,11 @@ function standInFor(this: Canvas): void {
 
 function currentSource<T>(source: T): T {
   return (standIns.get(source as object)?.() as T) ?? source;
+}
+
+/** Call after an upload of all of a canvas. */
+export function noteCanvasCopy(canvas: object, copy: CanvasCopy | undefined): void {
+  copies.set(canvas, copy);
 }
 
 /** What to upload for the last argument of an upload. From now on, that is watched if it is a canvas. */

@@ -1,5 +1,6 @@
 // The calls that give a texture storage or pixels.
 import { dimensionsOf } from '../memory/image-sources.ts';
+import { canvasCopyFrom } from '../readback/canvas-copy.ts';
 import type { Buffer } from '../state/buffer.ts';
 import { pixelLayout } from '../state/pixel-layout.ts';
 import { faceOf, isCubeFace, parameterOf, type Texture } from '../state/texture.ts';
@@ -11,7 +12,7 @@ import { arrayTypeOf, isCommonEncoding, pixelBytes } from '../webgl/formats.ts';
 import { among, asIntegers, bytesOf, fitsIn, GL, responds, send } from '../webgl/gl.ts';
 import { area, covers, type Rect } from '../webgl/rect.ts';
 import { type Methods, methodsFor } from './forwarder.ts';
-import { sourceFor } from './lost-canvases.ts';
+import { noteCanvasCopy, sourceFor } from './lost-canvases.ts';
 import type { Uses } from './parts.ts';
 
 type Pixels = ArrayBufferView | TexImageSource | number | null | undefined;
@@ -73,7 +74,8 @@ export function uploadMethods({
   mipmaps,
   validator,
   lostContent,
-}: Uses<'context' | 'state' | 'storage' | 'uploads' | 'mipmaps' | 'validator' | 'lostContent'>): Methods {
+  pending,
+}: Uses<'pending' | 'context' | 'state' | 'storage' | 'uploads' | 'mipmaps' | 'validator' | 'lostContent'>): Methods {
   const unpackBuffer = (): Buffer | null => state.bindings.buffer(GL.PIXEL_UNPACK_BUFFER);
 
   /**
@@ -162,8 +164,15 @@ export function uploadMethods({
       const { method, args } = texture.layered
         ? { method: 'texSubImage3D', args: [target, level, x, y, z, width, height, depth, format, type] }
         : { method: 'texSubImage2D', args: [target, level, x, y, width, height, format, type] };
-      if (typeof pixels !== 'number') return uploads.fromImage(to, { method, args }, pixels as TexImageSource);
-      uploads.add(to, uploads.fromBuffer(texture, { method, args: [...args, pixels] }));
+      if (typeof pixels === 'number') {
+        return uploads.add(to, uploads.fromBuffer(texture, { method, args: [...args, pixels] }));
+      }
+      const image = pixels as TexImageSource;
+      const [first] = to.subresources;
+      uploads.fromImage(to, { method, args }, image);
+      if ('getContext' in image && covers(to.rect, first)) {
+        noteCanvasCopy(image, canvasCopyFrom(context, state, pending, first));
+      }
     });
   }
 

@@ -6,6 +6,9 @@ import { linkInto } from './programs.ts';
 /** While contexts are refused, a frame loop that keeps asking must not make a canvas at every call. */
 const ASK_AGAIN_MS = 1000;
 
+/** Marks the canvas for the guard, which may be of another bundle and must leave it alone. */
+export const QUERY_CANVAS = Symbol.for('scenerevive.query-canvas');
+
 /**
  * A tiny context that answers the engine's questions in an outage, such as which uniforms a new program has. It is
  * made only when such a question comes, and never drawn on.
@@ -25,7 +28,8 @@ export class QueryContext {
   open(): Gl | null {
     if (this.gl?.isContextLost()) this.release();
     if (!this.gl && performance.now() - this.askedAt > ASK_AGAIN_MS) {
-      this.gl = new OffscreenCanvas(1, 1).getContext(this.webgl1 ? 'webgl' : 'webgl2', this.attributes) as Gl | null;
+      const canvas = Object.assign(new OffscreenCanvas(1, 1), { [QUERY_CANVAS]: true });
+      this.gl = canvas.getContext(this.webgl1 ? 'webgl' : 'webgl2', this.attributes) as Gl | null;
       if (!this.gl) this.askedAt = performance.now();
       else if (this.webgl1) addWebGL2Names(this.gl, this.extensions);
     }
