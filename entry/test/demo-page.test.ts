@@ -16,6 +16,11 @@ const withId = (screen, pattern) =>
 const trail = (screen) => withId(screen, /^trail-/);
 const state = (screen) => withId(screen, /^state$/)[0];
 const figure = (screen, label) => screen.texts()[screen.texts().indexOf(label) + 1];
+const bold = (screen) =>
+  screen
+    .nodes('Text')
+    .filter(({ attributes }) => /^trail-/.test(attributes.get('id')) && attributes.get('fontWeight')[0] === 700)
+    .map(({ args }) => args[0]);
 const drills = (page) => page.scripts.filter((script) => script.includes('viewerDebug'));
 
 describe('WebGLRecoveryPage', () => {
@@ -91,6 +96,32 @@ describe('WebGLRecoveryPage', () => {
     expect(trail(screen)).toEqual(logged.map((line) => line.split('SceneRevive: ')[1]));
   });
 
+  it('holds the trail still for a reader who has scrolled back', async () => {
+    const { screen, page } = await launch();
+    page.open(FIRST_READY);
+    const [{ key }] = screen.nodes('Scroll');
+    for (const goToEnd of [() => screen.scroll(key, true), () => screen.click('follow-trail')]) {
+      const read = trail(screen);
+      screen.scroll(key, false);
+      page.lose();
+      page.restore();
+      expect(trail(screen)).toEqual(read);
+      goToEnd();
+      expect(trail(screen)).toHaveLength(read.length + 5);
+      expect(screen.html()).toContain('data-at-end="true"');
+    }
+  });
+
+  it('times the return of a page that died', async () => {
+    const { ark, screen, page } = await launch();
+    page.open(FIRST_READY);
+    page.web.renderExited(1);
+    ark.skipTime(3000);
+    page.begin();
+    page.report('READY');
+    expect(Number(/^(\d+) ms$/.exec(figure(screen, 'Restored in'))[1])).toBeGreaterThanOrEqual(3000);
+  });
+
   it('says where a recovery is stuck, and marks lowered quality', async () => {
     const { ark, screen, page } = await launch();
     page.open(FIRST_READY);
@@ -136,6 +167,9 @@ describe('the drill', () => {
     page.open(FIRST_READY);
     ark.launch({});
     ark.launch({ drillRounds: 3 });
+    ark.launch({ drillRounds: 4 });
+    expect(screen.click('lose-context')).toBe(false);
+    page.web.consoleMessage('SceneRevive DRILL_END rounds=3 failed=0');
     screen.click('lose-context');
     screen.click('run-drill');
     expect(drills(page).map((script) => /\w+\([^,)]+/.exec(script)[0])).toEqual([
@@ -145,12 +179,59 @@ describe('the drill', () => {
     ]);
   });
 
+  it('counts its rounds, and ends in a verdict however it ends', async () => {
+    const { ark, screen, page } = await launch();
+    const status = () => withId(screen, /^drill-status$/)[0];
+    const say = (text) => page.web.consoleMessage(`SceneRevive ${text}`);
+    page.open(FIRST_READY);
+    expect(status()).toBeUndefined();
+
+    ark.launch({ drillRounds: 2 });
+    expect(status()).toBe('Round 1 of 2');
+    say('DRILL round=1/2 fault=lose ok=true');
+    expect(status()).toBe('Round 2 of 2');
+    say('DRILL round=2/2 fault=lose ok=true');
+    say('DRILL_END rounds=2 failed=0');
+    expect(status()).toBe('Passed: 2 of 2 rounds held');
+
+    ark.launch({ drillRounds: 2 });
+    say('DRILL round=1/2 fault=lose ok=false 90 pixels changed');
+    expect(status()).toBe('Round 2 of 2, 1 failed');
+    say('DRILL round=2/2 fault=lose ok=true');
+    say('DRILL_END rounds=2 failed=1');
+    expect(status()).toBe('Failed: 1 of 2 rounds did not hold');
+
+    screen.click('run-drill');
+    page.lose();
+    screen.click('run-drill');
+    expect([status(), drills(page).at(-1)]).toEqual(['Stopping after round 1 of 30', 'window.viewerDebug.stop()']);
+    page.restore();
+    say('DRILL round=1/30 fault=lose ok=true');
+    say('DRILL_END rounds=1 failed=0');
+    expect(status()).toBe('Stopped: 1 of 30 rounds played, none failed');
+
+    ark.launch({ drillRounds: 0 });
+    say('DRILL_REFUSED rounds must be 1 to 1000');
+    expect(status()).toBe('Not started: the trail says why');
+
+    screen.click('run-drill');
+    say('DRILL round=1/30 fault=lose ok=true');
+    page.web.renderExited(1);
+    expect(status()).toBe('Not finished: the page ended in round 2 of 30');
+    expect(bold(screen).map((line) => /name=\w+|[A-Z_]{4,}/.exec(line.replace('NOTE', ''))[0])).toEqual([
+      'name=DRILL',
+      'PAGE_DIED',
+      'DOWN',
+      'name=DRILL_ABORTED',
+    ]);
+  });
+
   it('is refused by a release build, which has no buttons and does not listen to the console', async () => {
     const { screen, page } = await launch({ drillRounds: 30 }, { debug: false });
     await eventually(() => expect(trail(screen).join()).toContain('name=DRILL_REFUSED detail="release build"'));
     page.open(FIRST_READY);
     page.web.consoleMessage('SceneRevive DRILL_END rounds=30 failed=0');
-    expect([drills(page), screen.nodes('Button')]).toEqual([[], []]);
+    expect([drills(page), screen.click('lose-context'), screen.click('run-drill')]).toEqual([[], false, false]);
     expect(trail(screen).join()).not.toContain('DRILL_END');
   });
 });

@@ -87,6 +87,12 @@ describe('the audit, on a page with none of the product in it', () => {
       controller.abort();
     }`;
     expect(await leaks(tidy)).toEqual([]);
+
+    // Controls listen for moves from a press until it ends. These forget to stop.
+    await page.run("addEventListener('pointerdown', () => addEventListener('pointermove', () => {}))");
+    const pointer = (type) => `dispatchEvent(new PointerEvent('${type}'))`;
+    expect(await leaks(`() => ${pointer('pointerdown')}`)).toEqual([]);
+    expect(await leaks(`() => ${pointer('pointerup')}`)).toEqual(['pointermove listener +1']);
   });
 });
 

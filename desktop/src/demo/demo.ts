@@ -109,6 +109,8 @@ export class Demo {
     switch (gesture.kind) {
       case 'click':
         return this.screen.click(gesture.id);
+      case 'scroll':
+        return this.screen.scroll(gesture.key, gesture.atEnd);
       case 'pointer':
         return tab.pointer(gesture.action, gesture.at);
       case 'wheel':

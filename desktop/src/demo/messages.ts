@@ -3,6 +3,7 @@ import type { Point, PointerAction, Size } from '../arkweb/tab.ts';
 /** From the window that shows the app's screen. */
 export type Gesture =
   | { kind: 'click'; id: string }
+  | { kind: 'scroll'; key: string; atEnd: boolean }
   | { kind: 'fault'; name: string }
   | { kind: 'pointer'; action: PointerAction; at: Point }
   | { kind: 'wheel'; at: Point; deltaY: number }

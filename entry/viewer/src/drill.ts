@@ -6,7 +6,11 @@ const ROUNDS_MAX = 1000;
 /** The share of pixels that may differ. */
 const SAME_PICTURE = 0.001;
 
+/** A pointer may still let go, so that a drag which began before the drill ends. */
+const BLOCKED_INPUT = ['pointerdown', 'pointermove', 'wheel'];
+
 let running = false;
+let stopping = false;
 
 /** The app copies these lines from the console to its trail and to HiLog. */
 function tell(event: string, text: string): void {
@@ -26,6 +30,11 @@ export function drill(rounds = 30, faultList = '', seed = 0): void {
   else void play(rounds, faults, seed);
 }
 
+/** Ends the drill after its present round. */
+export function stop(): void {
+  stopping = true;
+}
+
 function refusalOf(rounds: number, faults: PageFault[], seed: number): string | null {
   const unknown = faults.find((name) => !PAGE_FAULTS.includes(name));
   if (unknown !== undefined) return `unknown fault "${unknown}"; use ${PAGE_FAULTS.join(', ')}`;
@@ -36,18 +45,31 @@ function refusalOf(rounds: number, faults: PageFault[], seed: number): string | 
 
 async function play(rounds: number, faults: PageFault[], seed: number): Promise<void> {
   running = true;
+  stopping = false;
   testing.pause(true);
-  let failed = 0;
-  for (let round = 1; round <= rounds; round++) {
+  const allowInput = blockInput();
+  let [round, failed] = [0, 0];
+  while (round < rounds && !stopping) {
+    round++;
     const name = faults[(round - 1) % faults.length];
     const problems = await playRound(name, round > 1 ? seed + round : null).catch((error: Error) => [error.message]);
     const verdict = problems.length === 0 ? 'ok=true' : `ok=false ${problems.join('; ')}`;
     if (problems.length > 0) failed++;
     tell('DRILL', `round=${round}/${rounds} fault=${name} ${verdict}`);
   }
+  allowInput();
   testing.pause(false);
   running = false;
-  tell('DRILL_END', `rounds=${rounds} failed=${failed}`);
+  tell('DRILL_END', `rounds=${round} failed=${failed}`);
+}
+
+/** A drag or a tap in a round would change the picture that it compares. Returns the undo. */
+function blockInput(): () => void {
+  const blocking = new AbortController();
+  for (const type of BLOCKED_INPUT) {
+    addEventListener(type, (event) => event.stopPropagation(), { capture: true, signal: blocking.signal });
+  }
+  return () => blocking.abort();
 }
 
 /** Returns what went wrong. */

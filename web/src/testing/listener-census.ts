@@ -5,7 +5,11 @@ interface Registration {
   listener: unknown;
   capture: boolean;
   signal?: AbortSignal;
+  /** Added by a handler of this press. */
+  press?: object;
 }
+
+const PRESS_EVENTS = ['pointerdown', 'mousedown', 'touchstart'];
 
 function captures(options: unknown): boolean {
   return Boolean(typeof options === 'object' ? (options as EventListenerOptions | null)?.capture : options);
@@ -20,15 +24,19 @@ function isLasting(target: EventTarget): boolean {
 export class ListenerCensus {
   private readonly registrations = new WeakMap<EventTarget, Set<Registration>>();
   private readonly targets = new Set<WeakRef<EventTarget>>();
+  /** Stands for the time from the first pointer's press until the last lets go. */
+  private press?: object;
 
   constructor() {
     const listen = EventTarget.prototype.addEventListener;
+    this.followPresses();
     // A bare `addEventListener(...)` has no `this`, and means the window.
     spy(EventTarget.prototype, ['addEventListener'], (self, [type, listener, options]) => {
       const target = self ?? window;
       if (!listener || !isLasting(target) || this.find(target, type, listener, options)) return;
       const { once, signal } = Object(options) as AddEventListenerOptions;
-      const registration = { type: String(type), listener, capture: captures(options), signal };
+      const press = PRESS_EVENTS.includes(window.event?.type ?? '') ? this.press : undefined;
+      const registration = { type: String(type), listener, capture: captures(options), signal, press };
       const all = this.of(target).add(registration);
       if (once)
         listen.call(target, registration.type, () => all.delete(registration), options as AddEventListenerOptions);
@@ -39,16 +47,26 @@ export class ListenerCensus {
     });
   }
 
-  /** The event type of each listener on a target that is still part of the page. */
+  /** The event type of each listener on a target that is still part of the page. A drag's count once it has ended. */
   types(ignored: ReadonlySet<EventTarget> = new Set()): string[] {
     const types: string[] = [];
     for (const reference of this.targets) {
       const target = reference.deref();
       if (!target) this.targets.delete(reference);
       if (!target || ignored.has(target) || (target instanceof Node && !target.isConnected)) continue;
-      for (const { type } of this.of(target)) types.push(type);
+      for (const { type, press } of this.of(target)) if (!press || press !== this.press) types.push(type);
     }
     return types;
+  }
+
+  private followPresses(): void {
+    const pointers = new Set<number>();
+    const follow = ({ type, pointerId }: PointerEvent): void => {
+      if (type === 'pointerdown') pointers.add(pointerId);
+      else pointers.delete(pointerId);
+      this.press = pointers.size > 0 ? (this.press ?? {}) : undefined;
+    };
+    for (const type of ['pointerdown', 'pointerup', 'pointercancel'] as const) addEventListener(type, follow, true);
   }
 
   private find(target: EventTarget, type: unknown, listener: unknown, options: unknown): Registration | undefined {

@@ -33,6 +33,8 @@ struct Figure {
 @Component
 export struct Figures {
   @Require @Prop view: ViewModel;
+  /** Of the last recovery. A page that has died cannot time its own return. */
+  @Prop outageMs: number | undefined = undefined;
 
   build() {
     Column({ space: 8 }) {
@@ -68,6 +70,7 @@ export struct Figures {
   }
 
   private restoreTime(): string {
-    return this.view.restoreMs === undefined ? UNKNOWN : `${Math.round(this.view.restoreMs)} ms`;
+    const ms = this.view.restoreMs ?? this.outageMs;
+    return ms === undefined ? UNKNOWN : `${Math.round(ms)} ms`;
   }
 }

@@ -2,11 +2,13 @@ import { webview } from '@kit.ArkWeb';
 import BuildProfile from 'BuildProfile';
 import { RevivePage, ReviveWeb } from 'scenerevive';
 import type { ReviveEvent, ReviveOptions, TrailEntry, ViewModel } from 'scenerevive';
+import { DrillBar } from '../components/DrillBar';
 import { Figures } from '../components/Figures';
 import { StatusBar } from '../components/StatusBar';
 import { TrailList } from '../components/TrailList';
 import { writeAppEvent } from '../model/appEvents';
-import { DebugDrill } from '../model/DebugDrill';
+import { DebugDrill, isUnderWay } from '../model/DebugDrill';
+import type { DrillProgress } from '../model/DebugDrill';
 import { DEFAULT_DRILL, drillRequests } from '../model/DrillRequests';
 
 @Entry
@@ -14,6 +16,8 @@ import { DEFAULT_DRILL, drillRequests } from '../model/DrillRequests';
 struct WebGLRecoveryPage {
   @State view: ViewModel | undefined = undefined;
   @State trail: TrailEntry[] = [];
+  @State outageMs: number | undefined = undefined;
+  @State progress: DrillProgress | undefined = undefined;
   private controller: webview.WebviewController = new webview.WebviewController();
   private options: ReviveOptions = {
     taskIds: ['GL-0814'],
@@ -53,6 +57,13 @@ struct WebGLRecoveryPage {
       .width('100%')
       .height('46%')
 
+      Column() {
+        if (this.progress !== undefined) {
+          DrillBar({ progress: this.progress })
+        }
+      }
+      .width('100%')
+
       if (this.view !== undefined) {
         StatusBar({ view: this.view })
         Stack() {
@@ -61,7 +72,7 @@ struct WebGLRecoveryPage {
         .width('100%')
         .layoutWeight(1)
 
-        Figures({ view: this.view })
+        Figures({ view: this.view, outageMs: this.outageMs })
       }
       if (BuildProfile.DEBUG) {
         this.faultButtons()
@@ -78,15 +89,15 @@ struct WebGLRecoveryPage {
       Button($r('app.string.lose_context'))
         .id('lose-context')
         .fontSize(14)
-        .enabled(this.view?.state === 'READY')
+        .enabled(this.view?.state === 'READY' && !isUnderWay(this.progress))
         .layoutWeight(1)
         .onClick(() => this.drill?.loseContext())
-      Button($r('app.string.run_drill', DEFAULT_DRILL.rounds))
+      Button(isUnderWay(this.progress) ? $r('app.string.stop_drill') : $r('app.string.run_drill', DEFAULT_DRILL.rounds))
         .id('run-drill')
         .fontSize(14)
-        .enabled(this.view?.state === 'READY')
+        .enabled(isUnderWay(this.progress) ? this.progress?.phase === 'running' : this.view?.state === 'READY')
         .layoutWeight(1)
-        .onClick(() => this.drill?.start(DEFAULT_DRILL))
+        .onClick(() => isUnderWay(this.progress) ? this.drill?.stop() : this.drill?.start(DEFAULT_DRILL))
     }
     .padding({ right: 12, bottom: 12, left: 12 })
     .width('100%')
@@ -95,7 +106,9 @@ struct WebGLRecoveryPage {
   private connectPage(page: RevivePage): void {
     this.page = page;
     if (BuildProfile.DEBUG) {
-      this.drill = new DebugDrill(this.controller, page);
+      this.drill = new DebugDrill(this.controller, page, (progress: DrillProgress): void => {
+        this.progress = progress;
+      });
     }
     // This runs while `build()` creates the ReviveWeb, where state must not change.
     Promise.resolve().then(() => {
@@ -109,8 +122,15 @@ struct WebGLRecoveryPage {
 
   private record(event: ReviveEvent): void {
     writeAppEvent(event);
-    if (event.kind === 'trail' && this.page !== undefined && this.view !== undefined) {
+    if (this.page === undefined || this.view === undefined) {
+      return;
+    }
+    if (event.trail !== undefined) {
+      this.drill?.readTrail(event.trail);
       this.trail = this.page.trail();
+    }
+    if (event.incident !== undefined) {
+      this.outageMs = event.incident.outcome === 'recovered' ? event.incident.outageMs : undefined;
     }
   }
 
