@@ -8,6 +8,7 @@ const SLOW = [
   'desktop/test/configurator.test.ts',
   'desktop/test/drill.test.ts',
   'desktop/test/planted-faults.test.ts',
+  'native/cli/test/drill-host.test.ts',
   'web/test/trim.test.ts',
   'web/test/ledger/budget.test.ts',
   'web/test/ledger/disk.test.ts',

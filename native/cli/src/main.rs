@@ -19,7 +19,7 @@ const BAD_INPUT: u8 = 2;
 enum Command {
     /// Judge a HiLog capture, or follow a live one
     Audit(audit::Options),
-    /// Drill the demo app's debug build on a device, through hdc
+    /// Drill a debug app's 3D view on a device, through hdc
     Drill(drill::Options),
 }
 

@@ -1,4 +1,4 @@
-// What `scenerevive drill` makes of each thing that can go wrong. The app here only writes log lines.
+// What `scenerevive drill` makes of each thing that can go wrong before its first round. The app here only writes log lines.
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
@@ -7,66 +7,33 @@ import { KEY, startPhone } from './phone.ts';
 const LOCKED =
   'error: failed to start ability.\nError Code:10106102  Error Message:The device screen is locked during the application launch';
 
-function scriptedApp({ isRelease = false, round = undefined, camera = 'kept', resumedOn = 'chair' } = {}) {
-  return ({ hilog }) => {
-    let [pid, seq, epoch, isRunning, isHidden] = [100, 0, 1, false, false];
-    const log = (text) =>
-      appendFileSync(hilog, `08-28 09:01:25.730   ${pid}   ${pid} I A00f00/SceneRevive: ${text} seq=${++seq}\r\n`);
-    const note = (name, detail) => log(`A NOTE page=1 web=1 name=${name} detail="${detail}"`);
-
-    function boot() {
-      [pid, seq, isRunning, isHidden] = [pid + 1, 0, true, false];
-      const isResumed = pid > 101;
-      log('- BOOT');
-      log('A PAGE_OPEN page=1 web=1');
-      if (isResumed) log(`A RESUME page=1 epoch=${epoch} camera=${camera}`);
-      log(`A READY page=1 epoch=${epoch} selected=${isResumed ? resumedOn : 'chair'}`);
-    }
-
-    function play(rounds) {
-      if (isRelease) return note('DRILL_REFUSED', 'release build');
-      let failed = 0;
-      for (let number = 1; number <= rounds; number++) {
-        log(`A LOST page=1 epoch=${++epoch} cause=context-lost`);
-        const outcome = number === 2 ? round : undefined;
-        if (outcome === 'hide') log('A HIDDEN page=1 web=1');
-        if (outcome === 'hang' || outcome === 'hide') return;
-        log(`A READY page=1 epoch=${epoch} selected=chair restoreMs=${number}00 leakDelta=0`);
-        if (outcome === 'differ') failed++;
-        note('DRILL', `round:${number}/${rounds} fault:lose ${outcome ? 'ok:false 90 pixels changed' : 'ok:true'}`);
-      }
-      note('DRILL_END', `rounds:${rounds} failed:${failed}`);
-    }
-
-    return {
-      start(want) {
-        if (!isRunning) boot();
-        if (isHidden) log('A VISIBLE page=1 web=1');
-        isHidden = false;
-        if (want.drillRounds) play(want.drillRounds);
-        if (want.drillLeave) for (const text of ['A PAGE_RELEASED page=1 web=1', 'A CLOSE web=1']) log(text);
-      },
-      home() {
-        isHidden = true;
-        if (isRunning) log('A HIDDEN page=1 web=1');
-      },
-      kill() {
-        isRunning = false;
-      },
-      screenshot: () => Buffer.from('jpeg'),
-    };
-  };
+/** It never opens DevTools. A release build may not even log. */
+function scriptedApp({ logs = true } = {}) {
+  return ({ hilog }) => ({
+    start() {
+      const lines = logs ? ['- BOOT seq=1', 'A PAGE_OPEN page=1 web=1 seq=2'] : [];
+      for (const line of lines)
+        appendFileSync(hilog, `08-28 09:01:25.730   101   101 I A00f00/SceneRevive: ${line}\r\n`);
+    },
+    home() {},
+    kill() {},
+    devtoolsPort: () => null,
+  });
 }
 
-it('installs, plays 30 rounds on the chosen device, and leaves no hdc behind', async () => {
+it('installs and starts the app on the chosen device, and leaves no hdc and no forwarded port behind', async () => {
   const phone = await startPhone(scriptedApp(), { targets: ['127.0.0.1:5555', KEY] });
   const hap = join(phone.folder, 'my app.hap');
   writeFileSync(hap, '');
-  const { code, stdout, stderr } = await phone.drill(hap, '--device', KEY);
-  expect(code, stdout + stderr).toBe(0);
+  const { code, stderr } = await phone.drill(hap, '--device', KEY, '--uri', 'shop://p?a=1&b=$x', '--timeout', '3');
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/does not open DevTools.*setWebDebuggingAccess/)]);
   expect(phone.commands[1]).toBe(`install -r ${hap}`);
-  expect(stderr).toContain('[31/34] round:30/30 fault:lose ok:true');
-  expect(JSON.parse(phone.read('audit.json')).summary).toMatchObject({ losses: 30, processes: 2, leaks: 0 });
+  expect(phone.commands.slice(-3)).toEqual([
+    expect.stringMatching(/^shell aa start .* -U 'shop:\/\/p\?a=1&b=\$x'$/),
+    expect.stringMatching(/^fport tcp:\d+ localabstract:webview_devtools_remote_101$/),
+    expect.stringMatching(/^fport rm /),
+  ]);
+  expect(phone.forwards.size).toBe(0);
   expect(phone.read('hilog.txt')).not.toContain('old');
   await vi.waitFor(() => expect(phone.readers.size).toBe(0), 20_000);
 });
@@ -91,35 +58,20 @@ describe('exits with 2, and says what to do', () => {
       [process.execPath],
       /no signature file/,
     ],
-    ['text for the shell', {}, ['--faults', 'lose;reboot'], /only letters, digits/],
+    ['a taken port', { answers: { fport: '[Fail]TCP Port listen failed at 9222' } }, [], /TCP Port listen failed/],
+    ['an unknown fault', {}, ['--faults', 'lose,explode'], /'explode'.*possible values: lose, /s],
+    ['no module', {}, ['--act', 'missing.js'], /missing.js.*No such file/],
+    ['text for the shell', {}, ['--bundle', 'shop;ls'], /only letters, digits/],
+    ['a quote for the shell', {}, ['--uri', "shop://a';ls"], /percent-encode/],
     ['no rounds', {}, ['--rounds', '0'], /1..=1000/],
   ])('%s', async (_, setup, args, message) => {
     const { code, stderr } = await (await startPhone(scriptedApp(), setup)).drill(...args);
     expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
   });
 
-  it('a release build', async () => {
-    const { code, stderr } = await (await startPhone(scriptedApp({ isRelease: true }))).drill();
-    expect([code, stderr]).toEqual([2, expect.stringMatching(/release build.*Install a debug build/)]);
-  });
-
-  it('a screen that went off', async () => {
-    const { code, stderr } = await (await startPhone(scriptedApp({ round: 'hide' }))).drill('--timeout', '3');
-    expect([code, stderr]).toEqual([2, expect.stringMatching(/out of sight. Keep the screen on/)]);
-  });
-});
-
-describe('fails', () => {
-  it.each([
-    ['a changed picture', { round: 'differ' }, [], /round:2\/30 .*90 pixels changed/],
-    ['a round that hangs', { round: 'hang' }, ['--timeout', '3'], /no end of round 2 in 3 s.*is LOST in epoch 3/s],
-    ['a lost camera', { camera: 'lost' }, [], /camera did not outlive/],
-    ['a lost selection', { resumedOn: 'sofa' }, [], /chair was selected before the force-stop, and sofa after/],
-  ])('%s', async (_, app, args, message) => {
-    const phone = await startPhone(scriptedApp(app));
-    const { code, stdout } = await phone.drill(...args);
-    expect([code, stdout]).toEqual([1, expect.stringMatching(message)]);
-    expect(phone.read('report.html')).toMatch(message);
+  it('an app that shows no 3D page', async () => {
+    const { code, stderr } = await (await startPhone(scriptedApp({ logs: false }))).drill('--timeout', '3');
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/no BOOT in 3 s. It must be a debug build.*--uri/)]);
   });
 });
 
@@ -128,9 +80,9 @@ describe('is inconclusive', () => {
     ['when the cable is pulled', (phone) => [...phone.readers][0].end(), /disconnected/],
     ['after Ctrl-C', (_, child) => child.kill('SIGINT'), /interrupted/],
   ])('%s', async (_, breakOff, message) => {
-    const phone = await startPhone(scriptedApp({ round: 'hang' }));
+    const phone = await startPhone(scriptedApp());
     const running = phone.drill();
-    await vi.waitFor(() => expect(phone.read('hilog.txt')).toContain('LOST page=1 epoch=3'), 60_000);
+    await vi.waitFor(() => expect(phone.forwards.size).toBe(1), 60_000);
     breakOff(phone, running.child);
     const { code, stdout } = await running;
     expect([code, stdout]).toEqual([3, expect.stringMatching(message)]);

@@ -3,8 +3,10 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { connect, createServer as createTcpServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { buildNative } from '../../../desktop/src/native.ts';
@@ -14,25 +16,38 @@ import { removeScratch } from '../../../desktop/src/scratch.ts';
 export const KEY = '7001005458323933';
 export const OLD_LINE =
   '01-01 00:00:00.000     9     9 I A00f00/SceneRevive: old LEAK page=1 epoch=1 leakDelta=5 seq=9\n';
-const START = 'shell aa start -b org.scenerevive.demo -a EntryAbility';
+const FORWARD = /^fport tcp:([1-9]\d*) localabstract:webview_devtools_remote_(\d+)$/;
 const VALUES = { '--pi': Number, '--ps': String, '--pb': (text) => text === 'true' };
 
 function wantOf(words) {
+  if (words[0] === '-U') return { uri: words[1] };
   const want = {};
   for (let at = 0; at < words.length; at += 3) want[words[at + 1]] = VALUES[words[at]](words[at + 2]);
   return want;
 }
 
 /**
- * `makeApp({ hilog, folder })` gives `{ start(want), home(), kill(), screenshot() }`.
+ * `makeApp({ hilog, folder })` gives `{ start(want), home(), kill(), screenshot(), devtoolsPort(pid) }`.
  * `answers` replaces the answer to each command that starts with one of its keys; null never answers.
  */
-export async function startPhone(makeApp, { targets = [KEY], answers = {} } = {}) {
+export async function startPhone(makeApp, { targets = [KEY], answers = {}, bundle = 'org.scenerevive.demo' } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'scenerevive-hdc-'));
   const [hilog, socket, out] = ['buffer.txt', 'hdc.sock', 'drill 结果'].map((name) => join(folder, name));
   writeFileSync(hilog, OLD_LINE);
   const app = await makeApp({ hilog, folder });
-  const [commands, files, readers] = [[], new Map(), new Set()];
+  const [commands, files, readers, forwards] = [[], new Map(), new Set(), new Map()];
+
+  /** As with hdc, a rule for a socket that does not exist is accepted, and its connections are closed. */
+  async function forward(rule, port, pid) {
+    const relay = createTcpServer({ noDelay: true }, async (client) => {
+      const target = await app.devtoolsPort(pid);
+      if (target) pipeline(client, connect({ port: target, host: '127.0.0.1', noDelay: true }), client, () => {});
+      else client.destroy();
+    });
+    await once(relay.listen(port, '127.0.0.1'), 'listening');
+    forwards.set(rule, relay);
+    return 'Forwardport result:OK';
+  }
 
   function follow(reply) {
     let sent = 0;
@@ -47,15 +62,21 @@ export async function startPhone(makeApp, { targets = [KEY], answers = {} } = {}
   async function perform(args) {
     const line = args.join(' ');
     if (line.startsWith('install -r ')) return `[Info]App install path:${args[2]} msg:install bundle successfully.`;
-    if (line.startsWith(START)) {
+    const rule = args.slice(-2).join(' ');
+    if (FORWARD.test(line)) return forward(rule, ...FORWARD.exec(line).slice(1).map(Number));
+    if (line === `fport rm ${rule}` && forwards.get(rule)?.close() && forwards.delete(rule)) {
+      return `Remove forward ruler success, ruler:${rule}`;
+    }
+    if (line.startsWith(`shell aa start -b ${bundle} -a EntryAbility`)) {
       await app.start(wantOf(args.slice(7)));
       return 'start ability successfully.';
     }
-    if (line === 'shell aa force-stop org.scenerevive.demo') {
+    if (line === `shell aa force-stop ${bundle}`) {
       await app.kill();
       return 'force stop process successfully.';
     }
-    if (line === 'shell uitest uiInput keyEvent Home') {
+    // On an app's first screen, the Back key only hides it.
+    if (/^shell uitest uiInput keyEvent (Home|Back)$/.test(line)) {
       await app.home();
       return 'No Error';
     }
@@ -90,6 +111,7 @@ export async function startPhone(makeApp, { targets = [KEY], answers = {} } = {}
   await once(server.listen(socket), 'listening');
   onTestFinished(async () => {
     server.close().closeAllConnections();
+    for (const relay of forwards.values()) relay.close();
     await app.kill();
     removeScratch(folder);
   });
@@ -112,6 +134,7 @@ export async function startPhone(makeApp, { targets = [KEY], answers = {} } = {}
     out,
     commands,
     readers,
+    forwards,
     run,
     drill: (...args) => run('drill', '--out', out, ...args),
     read: (name) => readFileSync(join(out, name), 'utf8'),

@@ -2,10 +2,10 @@
 import 'scenerevive/testing';
 import type { Census, PageFault, RoundEvidence, Testing } from '../../../../web/src/testing/api.ts';
 import { canvasesUnder } from '../../../../web/src/testing/audit.ts';
+import { countCoveringImages, largestDrawing, scrollIntoSight } from '../../../../web/src/testing/layout.ts';
 import { spy } from '../../../../web/src/testing/spy.ts';
 import type { InspectedView } from '../../../../web/src/view/inspection.ts';
 import type { Area } from '../../arkweb/tab.ts';
-import { countCoveringImages, largestDrawing, scrollIntoSight } from './layout.ts';
 import { LoadCrash } from './load-crash.ts';
 import { registerOwnView } from './own-view.ts';
 

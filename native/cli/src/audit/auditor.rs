@@ -190,6 +190,11 @@ impl Auditor {
         self.findings.inconclusive("broken-off", line, why);
     }
 
+    /// The app was stopped, so a page that is still open has ended with it.
+    pub fn end_processes(&mut self) {
+        self.last_start = u64::MAX;
+    }
+
     pub fn finish(mut self, lines: u64) -> Report {
         while let Some(process) = self.processes.pop_back() {
             self.end(&process, if process.last_line < self.last_start { End::ProcessGone } else { End::CaptureOver });

@@ -2,9 +2,9 @@
 
 use std::ffi::OsStr;
 use std::fs;
+use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, absolute};
 use std::process::Stdio;
-use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
@@ -22,13 +22,38 @@ pub struct Device<'a> {
     hdc: Hdc,
     bundle: &'a str,
     ability: &'a str,
+    uri: Option<&'a str>,
+}
+
+#[derive(Debug)]
+pub enum Key {
+    Home,
+    Back,
+}
+
+/// A port of this computer that leads to a socket on the device. hdc's server would keep it after the drill.
+pub struct Forward<'a> {
+    hdc: &'a Hdc,
+    rule: [String; 2],
+    pub port: u16,
+}
+
+impl Drop for Forward<'_> {
+    fn drop(&mut self) {
+        _ = self.hdc.ask(&["fport", "rm", &self.rule[0], &self.rule[1]]);
+    }
 }
 
 impl<'a> Device<'a> {
     pub fn pick(options: &'a Options) -> Result<Self> {
-        let hdc = Hdc { program: options.hdc.clone(), key: None, timeout: Duration::from_secs(options.timeout) };
+        let hdc = Hdc { program: options.hdc.clone(), key: None, timeout: options.timeout() };
         let key = Some(choose(&hdc.ask(&["list", "targets"])?, options.device.as_deref())?);
-        Ok(Self { hdc: Hdc { key, ..hdc }, bundle: &options.bundle, ability: &options.ability })
+        Ok(Self {
+            hdc: Hdc { key, ..hdc },
+            bundle: &options.bundle,
+            ability: &options.ability,
+            uri: options.uri.as_deref(),
+        })
     }
 
     pub fn key(&self) -> &str {
@@ -38,6 +63,22 @@ impl<'a> Device<'a> {
     pub fn install(&self, hap: &Path) -> Result<()> {
         let hap = absolute(hap)?;
         self.hdc.expect(&[OsStr::new("install"), OsStr::new("-r"), hap.as_os_str()], "install bundle successfully")
+    }
+
+    pub fn launch(&self) -> Result<()> {
+        match self.uri {
+            Some(uri) => self.start(&["-U", &format!("'{uri}'")]),
+            None => self.start(&[]),
+        }
+    }
+
+    /// hdc says OK whether or not the socket exists.
+    pub fn forward_devtools(&self, pid: u32) -> Result<Forward<'_>> {
+        // hdc takes no port 0, so the system is asked for a free one.
+        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
+        let rule = [format!("tcp:{port}"), format!("localabstract:webview_devtools_remote_{pid}")];
+        self.hdc.expect(&["fport", &rule[0], &rule[1]], "Forwardport result:OK")?;
+        Ok(Forward { hdc: &self.hdc, rule, port })
     }
 
     /// Starts the app, or brings it to the front. Either way it is given `parameters`.
@@ -62,9 +103,10 @@ impl<'a> Device<'a> {
         self.hdc.expect(&["shell", "aa", "force-stop", self.bundle], "force stop process successfully")
     }
 
-    /// Its answer differs between versions. The proof is the HIDDEN line that follows.
-    pub fn press_home(&self) -> Result<String> {
-        self.hdc.ask(&["shell", "uitest", "uiInput", "keyEvent", "Home"]).map(|answer| hdc::one_line(&answer))
+    /// Its answer differs between versions. The proof is the line that follows in the log.
+    pub fn press(&self, key: Key) -> Result<String> {
+        let answer = self.hdc.ask(&["shell", "uitest", "uiInput", "keyEvent", &format!("{key:?}")])?;
+        Ok(hdc::one_line(&answer))
     }
 
     pub fn clear_log(&self) -> Result<()> {

@@ -36,7 +36,7 @@ impl Display for Html<'_> {
         }
         writeln!(out, "</ul><dl>")?;
         for (name, value) in report.statistics() {
-            writeln!(out, "<dt>{name}<dd>{value}")?;
+            writeln!(out, "<dt>{name}<dd>{}", escape(&value))?;
         }
         writeln!(out, "</dl>")?;
         for picture in self.pictures.iter().map(|name| escape(name)) {

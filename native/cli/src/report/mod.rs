@@ -2,12 +2,14 @@
 
 mod echo;
 mod html;
+mod measurements;
 mod text;
 
 use std::collections::HashMap;
 
 pub use echo::Echo;
 pub use html::Html;
+pub use measurements::{Engine, FrameTime, FrameTimes, Measurements, RoundResult};
 use serde::Serialize;
 pub use text::Text;
 
@@ -22,6 +24,8 @@ pub struct Report {
     pub notes: Vec<Finding>,
     pub unlisted_findings: u64,
     pub summary: Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drill: Option<Measurements>,
     pub events: Vec<Entry>,
 }
 
@@ -29,7 +33,7 @@ impl Report {
     pub fn new(verdict: Verdict, mut all: Vec<Finding>, unlisted: u64, summary: Summary, events: Vec<Entry>) -> Self {
         all.sort_by_key(|finding| (finding.severity, finding.line));
         let (notes, findings) = all.into_iter().partition(|finding| finding.severity == Severity::Note);
-        Self { verdict, findings, notes, unlisted_findings: unlisted, summary, events }
+        Self { verdict, findings, notes, unlisted_findings: unlisted, summary, drill: None, events }
     }
 
     /// Each page's lines under a title, in the order in which the pages began.
@@ -47,7 +51,7 @@ impl Report {
         trails
     }
 
-    fn statistics(&self) -> Vec<(&'static str, String)> {
+    fn statistics(&self) -> Vec<(String, String)> {
         let Summary { events, processes, pages, losses, deaths, commits, late_drops, rejects, leaks, .. } =
             self.summary;
         let shown = self.events.len() as u64;
@@ -56,13 +60,15 @@ impl Report {
             format!("p50 {} ms, p95 {} ms, p99 {} ms, max {} ms, of {}", ms.p50, ms.p95, ms.p99, ms.max, ms.count)
         });
         let is_uncounted = leaks == 0 && self.summary.commits_without_leak_count == commits;
-        vec![
+        let audit = [
             ("Read", format!("events {events}{cut}, pages {pages}, processes {processes}")),
             ("Recovery", format!("losses {losses}, page deaths {deaths}, commits {commits}")),
             ("Restore time", restore),
             ("Drops", format!("late callbacks {late_drops}, refused calls {rejects}")),
             ("Leaks", if is_uncounted { "not counted in this capture".into() } else { leaks.to_string() }),
-        ]
+        ];
+        let drill = self.drill.iter().flat_map(Measurements::rows);
+        drill.chain(audit.map(|(name, value)| (name.to_owned(), value))).collect()
     }
 
     fn findings_and_notes(&self) -> impl Iterator<Item = &Finding> {

@@ -22,7 +22,7 @@ impl Display for Text<'_> {
         }
         writeln!(out)?;
         for (name, value) in report.statistics() {
-            writeln!(out, "{name:<13} {value}")?;
+            writeln!(out, "{name:<13} {}", printable(&value))?;
         }
         writeln!(out)?;
         for finding in report.findings_and_notes() {

@@ -1,6 +1,12 @@
 // Where a view lies in the window, and what lies over it.
-import { canvasesUnder } from '../../../../web/src/testing/audit.ts';
-import type { Area } from '../../arkweb/tab.ts';
+import { canvasesUnder } from './audit.ts';
+
+export interface Area {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
 
 /** The largest canvas or frame. It stands for the view of a page that has none. */
 export function largestDrawing(): Element {
