@@ -1,5 +1,5 @@
-import { type Account, budget, totalBytes } from './memory/budget.ts';
-import type { Retained } from './memory/retained.ts';
+import { budget } from './memory/budget.ts';
+import { type Account, type Retained, totalBytes } from './memory/retained.ts';
 import { bypassProxy } from './proxy/bypass.ts';
 import { createContextProxy } from './proxy/context-proxy.ts';
 import { createForwarder } from './proxy/forwarder.ts';

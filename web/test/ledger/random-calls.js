@@ -125,6 +125,12 @@ class App extends Random {
     }
   }
 
+  /** The validating decoder takes a texture for incomplete if its levels were given one format by different calls. */
+  redefine(call) {
+    call();
+    this.gl.generateMipmap(GL.TEXTURE_2D);
+  }
+
   unpackTightly() {
     const names = ['ROW_LENGTH', 'SKIP_PIXELS', 'SKIP_ROWS', 'IMAGE_HEIGHT', 'FLIP_Y_WEBGL', 'PREMULTIPLY_ALPHA_WEBGL'];
     for (const name of names) this.gl.pixelStorei(GL[`UNPACK_${name}`], 0);
@@ -282,7 +288,8 @@ class App extends Random {
       this.bind(this.textures[{ canvas: 4, video: this.pick([0, 10]), glyphs: 10 }[kind]]);
       this.unpackTightly();
       gl.pixelStorei(GL.UNPACK_FLIP_Y_WEBGL, this.below(2));
-      if (kind === 'canvas') gl.texImage2D(GL.TEXTURE_2D, 0, GL.RGBA, GL.RGBA, GL.UNSIGNED_BYTE, pen.canvas);
+      if (kind === 'canvas')
+        this.redefine(() => gl.texImage2D(GL.TEXTURE_2D, 0, GL.RGBA, GL.RGBA, GL.UNSIGNED_BYTE, pen.canvas));
       else
         gl.texSubImage2D(
           GL.TEXTURE_2D,
@@ -452,7 +459,7 @@ class App extends Random {
       this.bind(texture);
       if (texture.layers > 1) gl.copyTexSubImage3D(texture.target, 0, x, y, 1, 0, 0, width, height);
       else if (texture.storage || this.below(2)) gl.copyTexSubImage2D(texture.target, 0, x, y, 0, 0, width, height);
-      else gl.copyTexImage2D(texture.target, 0, GL.RGBA, 0, 0, SIDE, SIDE, 0);
+      else this.redefine(() => gl.copyTexImage2D(texture.target, 0, GL.RGBA, 0, 0, SIDE, SIDE, 0));
     },
   };
 

@@ -1,3 +1,4 @@
+import { copyOf } from './array-pool.ts';
 import { budget } from './budget.ts';
 import { Evictable } from './evictable.ts';
 import { loadedArrays, Origin } from './origin.ts';
@@ -6,11 +7,11 @@ import { loadedArrays, Origin } from './origin.ts';
 export class RetainedBytes extends Evictable<Uint8Array> {
   constructor(array: Uint8Array) {
     super(array, array.length);
-    budget().allocated(array.length);
+    budget().allocated(array.length, this);
   }
 
   static copyOf(source: Uint8Array): RetainedBytes {
-    return new RetainedBytes(source.slice()).copiedFrom(source);
+    return new RetainedBytes(copyOf(source)).copiedFrom(source);
   }
 
   /** The array, to be changed in place. Null once it has been evicted. */

@@ -11,11 +11,11 @@ export interface Extent {
 }
 
 export type DiskRequest =
-  | { kind: 'write'; extents: Extent[]; values: Uint8Array<ArrayBuffer>[] }
+  | { kind: 'write'; extents: Extent[]; values: Uint8Array<ArrayBuffer>[]; keep?: boolean[] }
   | { kind: 'read'; extent: Extent }
   | { kind: 'close' };
 
-/** A write that fails sends its values back. */
+/** A write sends back the values that it was to `keep`, or all of them if it fails. */
 export interface DiskAnswer {
   error?: string;
   values?: Uint8Array<ArrayBuffer>[];
@@ -49,7 +49,7 @@ const eachBlock = async ({ at, length, nonce }, work) => {
 };
 const sealed = new Uint8Array(${BLOCK_BYTES + TAG_BYTES});
 const kinds = {
-  async write({ extents, values }) {
+  async write({ extents, values, keep }) {
     if (!file) await open(2);
     for (const [index, value] of values.entries()) {
       await eachBlock(extents[index], async (cipher, start, end, place) => {
@@ -58,7 +58,8 @@ const kinds = {
         free([block]);
       });
     }
-    free(buffersOf(values));
+    free(buffersOf(values.filter((_, index) => !keep[index])));
+    return { values: values.filter((_, index) => keep[index]) };
   },
   async read({ extent }) {
     const bytes = new Uint8Array(extent.length);

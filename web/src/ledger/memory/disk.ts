@@ -1,3 +1,4 @@
+import { giveBack, worthKeeping } from './array-pool.ts';
 import {
   BLOCK_BYTES,
   DISK_WORKER,
@@ -49,8 +50,9 @@ export class Disk {
   async write(values: Uint8Array<ArrayBuffer>[]): Promise<DiskAnswer & { extents: Extent[] }> {
     const extents = values.map((value) => this.#allocate(value.length));
     const buffers = values.map(({ buffer }) => buffer);
-    const answer = await this.#ask({ kind: 'write', extents, values }, buffers);
+    const answer = await this.#ask({ kind: 'write', extents, values, keep: worthKeeping(values) }, buffers);
     if (answer.error) for (const extent of extents) this.free(extent);
+    else for (const { buffer } of answer.values ?? []) giveBack(buffer);
     return { ...answer, extents };
   }
 

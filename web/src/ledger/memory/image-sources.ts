@@ -2,7 +2,14 @@
 import { retainedBitmap } from './bitmaps.ts';
 import { budget } from './budget.ts';
 import type { RetainedImage } from './retained.ts';
-import { LiveSource, noteUpload, Snapshot, type SourceAtUpload, unpremultiplied } from './snapshots.ts';
+import {
+  affordsCanvasSnapshot,
+  LiveSource,
+  noteUpload,
+  Snapshot,
+  type SourceAtUpload,
+  unpremultiplied,
+} from './snapshots.ts';
 
 /** An element keeps its file in memory, and no script can learn how large that is. */
 const FILE_BYTES_PER_PIXEL = 0.5;
@@ -46,7 +53,7 @@ function retainElement(element: HTMLImageElement): RetainedImage {
 export function retainImage(source: SourceAtUpload): RetainedImage | null {
   const { image, width, height, inOutage, unreadable } = source;
   if ('naturalWidth' in image) return retainElement(image);
-  noteUpload(image);
+  const again = noteUpload(image);
   const live = source.recurring && !unreadable;
   if (image instanceof ImageBitmap) {
     const bitmap = retainedBitmap(image);
@@ -55,6 +62,10 @@ export function retainImage(source: SourceAtUpload): RetainedImage | null {
     return bitmap;
   }
   const exact = !unpremultiplied.has(image);
-  if (exact && !live && (inOutage || unreadable || budget().admits(width * height * 4))) return new Snapshot(source);
+  const bytes = width * height * 4;
+  // A canvas on which the app draws one texture after another cannot stand in for them.
+  const affordable = (): boolean =>
+    budget().admits(bytes) && (again || !source.whole || !('getContext' in image) || affordsCanvasSnapshot(bytes));
+  if (exact && !live && (inOutage || unreadable || affordable())) return new Snapshot(source);
   return source.whole && !unreadable && !(image instanceof ImageData && !live) ? new LiveSource(source) : null;
 }

@@ -59,3 +59,22 @@ export class Pin {
     }
   }
 }
+
+/** Data that only saves time, and so is dropped first and never written to disk. */
+export interface Cache extends Retained {
+  clear(): void;
+}
+
+/** One holder of memory: a ledger, or a view's posters. */
+export interface Account {
+  /** Which objects it lists is fixed by the call, though they may be gone through later. It may repeat one. */
+  retained(): Iterable<Retained | null>;
+  /** Says that something could not be kept, and why. */
+  uncovered?(detail: string): void;
+}
+
+export function totalBytes(data: Iterable<Retained | null>): number {
+  let sum = 0;
+  for (const one of new Set(data)) sum += one?.bytes ?? 0;
+  return sum;
+}

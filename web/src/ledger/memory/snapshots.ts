@@ -44,8 +44,23 @@ export interface SourceAtUpload {
 const latestUploads = new WeakMap<object, number>();
 let uploads = 0;
 
-export function noteUpload(image: TexImageSource): void {
+/** Says whether the upload before this one had the same source. */
+export function noteUpload(image: TexImageSource): boolean {
+  const again = latestUploads.get(image) === uploads;
   latestUploads.set(image, ++uploads);
+  return again;
+}
+
+/** The GPU process keeps a second image for each canvas that has had a snapshot, so only so many are taken. */
+const CANVAS_SNAPSHOTS = { burstBytes: 12 * 2 ** 20, bytesPerMs: 1000 };
+let spentUntil = 0;
+
+export function affordsCanvasSnapshot(bytes: number): boolean {
+  const { burstBytes, bytesPerMs } = CANVAS_SNAPSHOTS;
+  const now = performance.now();
+  if ((spentUntil - now) * bytesPerMs > burstBytes) return false;
+  spentUntil = Math.max(spentUntil, now) + Math.min(bytes, burstBytes) / bytesPerMs;
+  return true;
 }
 
 function survived(image: TexImageSource, { width, height, inOutage }: Omit<SourceAtUpload, 'image'>): boolean {

@@ -36,7 +36,8 @@ export function extensionMethods(
   /** Records a call of an extension's method. */
   function note(extension: string, method: string, args: number[]): void {
     const call = { method, args, extension };
-    const accepted = (kind = String(args)): boolean => validator.known(call, kind) ?? validator.ask(call, kind, true);
+    const accepted = (kind = String(args)): boolean =>
+      validator.known(call, kind) ?? validator.ask(call, kind, { quietly: true });
     if (DRAWS.test(method)) {
       draws.noteCall(method, args, extension);
     } else if (PER_DRAW_BUFFER.test(method)) {

@@ -26,6 +26,7 @@ function standInFor(this: Canvas): void {
   // Setting a canvas's size clears it, even if the size stays.
   const resizes = 'style' in this ? new MutationObserver(clear) : null;
   resizes?.observe(this as HTMLCanvasElement, { attributeFilter: ['width', 'height'] });
+  this.addEventListener('contextlost', clear);
   const sparePen = (): Pen => {
     const { width, height } = this;
     const resized = resizes?.takeRecords().length || spare?.canvas.width !== width || spare.canvas.height !== height;
@@ -49,6 +50,7 @@ function standInFor(this: Canvas): void {
     Object.setPrototypeOf(pen, native);
     standIns.delete(this);
     resizes?.disconnect();
+    this.removeEventListener('contextlost', clear);
     this.addEventListener('contextlost', standInFor, { once: true });
   };
   const mirroring = new Proxy(Object.create(native), {

@@ -98,7 +98,7 @@ export function uploadMethods({
       const verdict = kind ?? String([texture.serial, state.allocations, args, Object.values(state.pixelStore)]);
       const known = validator.known(call, verdict);
       if (known !== undefined) send(context.gl, call);
-      if (!(known ?? validator.ask(call, verdict)) || note()) return;
+      if (!(known ?? validator.ask(call, verdict, { otherwise: kind !== null })) || note()) return;
       if (responds(context.gl)) lostContent.reportUnrecordable(`a call of ${method} is not covered`);
     });
 

@@ -81,15 +81,11 @@ function rulesFor({ context, state, validator }: Uses<'context' | 'state' | 'val
     const uniform = target === GL.UNIFORM_BUFFER;
     if (!below(uniform ? GL.MAX_UNIFORM_BUFFER_BINDINGS : GL.MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS, index))
       return false;
-    const misaligned = uniform ? offset % validator.limit(GL.UNIFORM_BUFFER_OFFSET_ALIGNMENT) : (offset | size) & 3;
+    const misaligned = uniform ? offset % validator.limit(GL.UNIFORM_BUFFER_OFFSET_ALIGNMENT, 1) : (offset | size) & 3;
     return !handle || (offset >= 0 && size > 0 && !misaligned);
   };
 
-  /** A framebuffer's images, each as one text. */
-  const imagesOf = (target: number): string[] =>
-    [...(state.bindings.framebuffer(target).state.attachments?.values() ?? [])].map(({ resource, level, layer }) =>
-      String([resource.serial, level, layer]),
-    );
+  const imagesOf = (target: number): readonly string[] => validator.kindOf(state.bindings.framebuffer(target)).images;
 
   const copyToTexture = (target: number, level: number, z: number, kind: unknown): Verdict => {
     const texture = state.bindings.texture(target);

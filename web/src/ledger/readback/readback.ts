@@ -1,3 +1,4 @@
+import { copyOf, giveBack, takeArray } from '../memory/array-pool.ts';
 import { GL, type Gl } from '../webgl/gl.ts';
 
 export const MARK = new TextEncoder().encode('SceneRevive mark');
@@ -37,7 +38,7 @@ export class ReadbackTransfer {
   private readonly buffer: WebGLBuffer;
   private readonly length: number;
 
-  /** The read-backs have one target. It changes the bindings for copying and for indices, as `take` does. */
+  /** The read-backs have one target. It changes the bindings for copying, as `take` does, and of the vertex array. */
   constructor(
     private readonly gl: Gl,
     private readonly readbacks: readonly Readback[],
@@ -45,7 +46,13 @@ export class ReadbackTransfer {
     this.length = readbacks.reduce((sum, { length }) => sum + length, 0);
     this.buffer = gl.createBuffer();
     const indices = readbacks[0].target === GL.ELEMENT_ARRAY_BUFFER;
-    if (indices) gl.bindBuffer(GL.ELEMENT_ARRAY_BUFFER, this.buffer);
+    if (indices) {
+      // Its first binding decides what it can hold, and this one belongs to a vertex array.
+      const vertexArray = gl.createVertexArray();
+      gl.bindVertexArray(vertexArray);
+      gl.bindBuffer(GL.ELEMENT_ARRAY_BUFFER, this.buffer);
+      gl.deleteVertexArray(vertexArray);
+    }
     gl.bindBuffer(GL.COPY_WRITE_BUFFER, this.buffer);
     // Chromium raises errors of its own when it makes its copy of indices that are for reading.
     gl.bufferData(GL.COPY_WRITE_BUFFER, this.length + MARK.length, indices ? GL.STREAM_COPY : GL.STREAM_READ);
@@ -61,17 +68,19 @@ export class ReadbackTransfer {
   /** One array for each read-back, with a buffer of its own, or null where the read failed. */
   take(): (Uint8Array | null)[] {
     const { gl, readbacks } = this;
-    const all = new Uint8Array(this.length + MARK.length);
+    const all = takeArray(this.length + MARK.length).fill(0, this.length);
     gl.bindBuffer(GL.COPY_READ_BUFFER, this.buffer);
     gl.getBufferSubData(GL.COPY_READ_BUFFER, 0, all);
     const arrived = isMarked(all, this.length);
     let end = 0;
-    return readbacks.map(({ length }) => {
+    const parts = readbacks.map(({ length }) => {
       const start = end;
       end += length;
       if (!arrived || (length >= 4 && isMarked(all, start, length))) return null;
-      return readbacks.length === 1 ? all.subarray(0, end) : all.slice(start, end);
+      return readbacks.length === 1 ? all.subarray(0, end) : copyOf(all.subarray(start, end));
     });
+    if (readbacks.length > 1) giveBack(all.buffer);
+    return parts;
   }
 
   discard(): void {

@@ -85,7 +85,7 @@ export class Reader {
     const lastOf = new Map(failed ? [] : reads.map((read) => [read.readbacks.at(-1), read]));
     try {
       for (const group of inGroups(readbacks)) {
-        if (!budget().admits(BAND_BYTES)) await budget().review();
+        if (!budget().admits(BAND_BYTES)) await budget().makeRoom();
         if (signal.aborted) return false;
         const parts = await (webgl1
           ? this.takeTextures(group as TextureReadback[], signal, blocking)
@@ -139,8 +139,9 @@ export class Reader {
 
   private withCopyTargets<T>(gl: Gl, work: () => T): T {
     const result = work();
-    for (const target of [GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER, GL.ELEMENT_ARRAY_BUFFER])
+    for (const target of [GL.COPY_READ_BUFFER, GL.COPY_WRITE_BUFFER])
       gl.bindBuffer(target, this.state.bindings.buffer(target)?.real ?? null);
+    gl.bindVertexArray(this.state.bindings.vertexArray.real);
     return result;
   }
 }

@@ -54,7 +54,9 @@ export class ReadbackScheduler {
 
   /** Call when there may be new work. This runs after every frame, so it leaves all planning to the timer. */
   update(): void {
-    if (!this.queue.empty) this.wakeAt(performance.now() + REST_MS.unsaved);
+    const { queue } = this;
+    if (!queue.empty) this.wakeAt(performance.now() + (queue.urgent ? 0 : REST_MS.unsaved));
+    queue.urgent = false;
   }
 
   /** Reads all that has changed back at once. It waits for the GPU and not for timers, which a hidden page slows. */

@@ -1,7 +1,6 @@
 // What the ledger can do again on a context, as plain data. `execute.ts` does it.
-import { type Cache, totalBytes } from '../memory/budget.ts';
 import type { RetainedBytes } from '../memory/bytes.ts';
-import type { Retained, RetainedImage } from '../memory/retained.ts';
+import { type Cache, type Retained, type RetainedImage, totalBytes } from '../memory/retained.ts';
 import type { Buffer, BufferRange } from '../state/buffer.ts';
 import type { FramebufferState } from '../state/framebuffer.ts';
 import type { Renderbuffer, Subresource } from '../state/image-resource.ts';

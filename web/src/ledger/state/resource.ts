@@ -1,7 +1,10 @@
-import { IterableWeakMap } from '../memory/iterable-weak-map.ts';
-
 /** Where a handle keeps its record. A symbol, because engines put fields of their own on handles. */
 export const RECORD = Symbol('record');
+
+/** Where a real object keeps the handle that stands for it. */
+const HANDLE = Symbol('handle');
+/** The registry is first swept of collected objects at this size. */
+const SWEEP_MIN = 4096;
 
 export interface Handle<T> {
   readonly [RECORD]?: T;
@@ -57,13 +60,14 @@ export abstract class Resource<Real extends object = object> {
 
 /** All objects of one context. Held weakly: WebGL frees an object that the app merely forgets, and so must we. */
 export class Registry {
-  private readonly all = new IterableWeakMap<Resource, true>();
-  private readonly byReal = new WeakMap<object, Resource>();
+  // Some apps make thousands of objects a second, and a weak map would cost the collector far more than this does.
+  private all: WeakRef<Resource>[] = [];
+  private sweepAt = SWEEP_MIN;
   /** The serial number of the latest. */
   made = 0;
 
   add(resource: Resource, real: object | null): void {
-    this.all.set(resource, true);
+    if (this.all.push(new WeakRef(resource)) > this.sweepAt) this.list();
     resource.owner = this;
     resource.serial = ++this.made;
     this.pair(resource, real);
@@ -71,13 +75,13 @@ export class Registry {
 
   pair(resource: Resource, real: object | null): void {
     resource.real = real;
-    if (real) this.byReal.set(real, resource);
+    if (real) (real as { [HANDLE]?: object })[HANDLE] = resource.handle;
   }
 
   /** An answer of the real context, with our handles in place of its objects. */
   wrap(answer: unknown): unknown {
     if (Array.isArray(answer)) return answer.map((item) => this.wrap(item));
-    return this.byReal.get(answer as object)?.handle ?? answer;
+    return (answer as { [HANDLE]?: object } | null)?.[HANDLE] ?? answer;
   }
 
   /** The record behind a handle, if a call may use it: null for null, undefined where the real context refuses. */
@@ -94,7 +98,13 @@ export class Registry {
   }
 
   list(): Resource[] {
-    return this.all.keys();
+    const found: Resource[] = [];
+    this.all = this.all.filter((ref) => {
+      const resource = ref.deref();
+      return resource && found.push(resource);
+    });
+    this.sweepAt = Math.max(SWEEP_MIN, found.length * 2);
+    return found;
   }
 }
 

@@ -1,5 +1,7 @@
 import type { CurrentContext } from '../state/context.ts';
 
+const RESOLVED = Promise.resolve();
+
 /** Counts frames. A frame is one run of calls: it ends at the next microtask. */
 export class Frames {
   frame = 0;
@@ -27,7 +29,8 @@ export class Frames {
     this.frame++;
     this.now = performance.now();
     this.outage = this.context.suspended;
-    queueMicrotask(this.end);
+    // This costs a fraction of `queueMicrotask`, which goes through the browser's bindings.
+    void RESOLVED.then(this.end);
   }
 
   /** Call before each draw to the canvas. */

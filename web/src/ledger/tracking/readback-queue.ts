@@ -14,6 +14,8 @@ export class ReadbackQueue {
   readonly changed = new IterableWeakMap<Target, number>();
   /** Textures whose mip levels can be made again by this step, so that a copy would only save time. */
   readonly mipmapped = new IterableWeakMap<Texture, Step>();
+  /** Something has been added that should not wait. */
+  urgent = false;
 
   constructor(private readonly frames: Frames) {}
 

@@ -19,9 +19,13 @@ export interface FramebufferKind {
   /** Every context can, and no attachment holds integers. */
   readonly plain: boolean;
   readonly text: string;
+  /** Each attached image's object, level and layer. */
+  readonly images: readonly string[];
 }
 
 const ANSWERS_MAX = 1024;
+/** No context has more of anything. */
+const LIMIT_MAX = 2 ** 15;
 const isPlainColour = among(/^(RGBA8?|SRGB8_ALPHA8)$/);
 const isPlainDepth = among(/^DEPTH(_COMPONENT(16|24)|24_STENCIL8)$/);
 
@@ -39,14 +43,15 @@ export class Validator {
     private readonly queryContext: QueryContext,
   ) {}
 
-  /** What `getParameter` says of a limit. */
-  limit(name: number): number {
+  /** What `getParameter` says of a limit, or `otherwise` while no context can say. */
+  limit(name: number, otherwise = LIMIT_MAX): number {
     let limit = this.limits.get(name);
     if (!limit) {
-      limit = this.context.gl.getParameter(name) ?? this.queryContext.open()?.getParameter(name);
+      const { gl, adopted } = this.context;
+      limit = gl.getParameter(name) ?? (adopted && this.queryContext.open()?.getParameter(name));
       if (limit) this.limits.set(name, limit);
     }
-    return limit || Infinity;
+    return limit || otherwise;
   }
 
   /** Undefined if only `ask` can say. */
@@ -55,11 +60,11 @@ export class Validator {
     return this.answers.get(call.method + verdict) ?? this.answers.get(this.exactly(call, verdict));
   }
 
-  /** Makes the call, and says whether it was accepted. Its errors stay for the app, unless `quietly`. */
-  ask(call: Call, verdict: Verdict, quietly = false): boolean {
+  /** Makes the call, and says whether it was accepted, or `otherwise` if no context can. Its errors stay for the app, unless `quietly`. */
+  ask(call: Call, verdict: Verdict, { quietly = false, otherwise = true } = {}): boolean {
     const { context, answers } = this;
     // A plain context that is lost takes every object with it, and keeps one error for the app.
-    if (!context.adopted && context.gl.isContextLost() !== false) return true;
+    if (!context.adopted && context.gl.isContextLost() !== false) return otherwise;
     context.saveErrors();
     let errors = errorsOf(context.gl, { ...call, args: call.args.map(realOf as never) });
     if (responds(context.gl)) {
@@ -67,7 +72,7 @@ export class Validator {
     } else {
       const gl = context.adopted && this.queryContext.open();
       if (gl) errors = errorsInTrial(gl, this.state, call);
-      if (!gl || !responds(gl)) return true;
+      if (!gl || !responds(gl)) return otherwise;
     }
     if (answers.size > ANSWERS_MAX) answers.clear();
     if (!errors.size) answers.set(call.method + verdict, true);
@@ -80,7 +85,7 @@ export class Validator {
     const { plain, text } = this.kindOf(this.state.bindings.drawFramebuffer);
     if (plain) return true;
     const call = { method: 'checkFramebufferStatus', args: [GL.FRAMEBUFFER] };
-    return this.known(call, text) ?? this.ask(call, text, true);
+    return this.known(call, text) ?? this.ask(call, text, { quietly: true });
   }
 
   kindOf(framebuffer: Framebuffer): FramebufferKind {
@@ -103,7 +108,7 @@ export class Validator {
 function describe(framebuffer: Framebuffer, webgl1: boolean): FramebufferKind {
   const { attachments, drawBuffers, readBuffer } = framebuffer.state;
   const facts: unknown[] = [drawBuffers, readBuffer];
-  if (!attachments) return { plain: true, text: `canvas ${facts}` };
+  if (!attachments) return { plain: true, text: `canvas ${facts}`, images: [] };
   const pointOf = (point: number): number => (point === GL.DEPTH_STENCIL_ATTACHMENT ? GL.DEPTH_ATTACHMENT : point);
   const images = [...attachments.keys()].map((point) => framebuffer.subresourcesAt(pointOf(point))[0]);
   const [first] = images;
@@ -128,5 +133,6 @@ function describe(framebuffer: Framebuffer, webgl1: boolean): FramebufferKind {
         ? isPlainColour(image.internalFormat) && (!image.type || image.type === GL.UNSIGNED_BYTE)
         : point === GL.DEPTH_ATTACHMENT && isPlainDepth(image.internalFormat) && !webgl1);
   }
-  return { plain, text: String(facts) };
+  const names = [...attachments.values()].map(({ resource, level, layer }) => String([resource.serial, level, layer]));
+  return { plain, text: String(facts), images: names };
 }
