@@ -38,6 +38,19 @@ test('a canvas that stays dead gets a replacement, which keeps to its place in t
   await t.until('replacement.isContextLost() && !document.querySelector("canvas, [data-scenerevive]")');
 });
 
+test('an engine whose view was disposed of on a replacement hears of the next loss', async () => {
+  const t = await open(attached());
+  await t.until('settledAt(17)');
+  await t.run('lose()');
+  await t.until('at("READY", 18)');
+  await t.run(`const { context, originalCanvas } = views[0];
+    for (const type of ['lost', 'restored']) originalCanvas.addEventListener('webglcontext' + type, () => trail.push(type));
+    view.dispose();
+    context.getExtension('WEBGL_lose_context').loseContext()`);
+  await t.until('trail.at(-1) === "restored"');
+  expect(await t.run('[trail.at(-2), document.querySelectorAll("canvas").length]')).toEqual(['lost', 1]);
+});
+
 test('attach says what is wrong with its arguments', async () => {
   const t = await open({
     script: `import { attach } from 'scenerevive/three';

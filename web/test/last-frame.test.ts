@@ -70,3 +70,28 @@ test('its last frame is the poster and comes back unprompted, as does one drawn 
   }
   expect(t.warnings.filter((it) => /GL_|INVALID/.test(it))).toEqual([]);
 });
+
+const RAW = (
+  attributes,
+) => `const canvas = document.querySelector('#view').appendChild(document.createElement('canvas'));
+  const gl = canvas.getContext('webgl2', ${JSON.stringify(attributes)});
+  gl.enable(gl.SCISSOR_TEST);
+  globalThis.bar = (x, width = 30) => {
+    gl.scissor(x, 20, width, 100);
+    gl.clearColor(x / 300, 0.5, 0.2, 1);
+    gl.clear(gl.COLOR_BUFFER_BIT);
+  };
+  Object.assign(globalThis, { canvas }).bar(0);`;
+const HOME = 'settledAt(18) && views[0].canvas === canvas';
+
+test('a preserved canvas that is enlarged and drawn on in an outage comes back whole', async () => {
+  const spec = { script: RAW({ preserveDrawingBuffer: true }) };
+  const change = '(canvas.width = 320, canvas.height = 240, bar(100), bar(290))';
+  const plain = await open(spec);
+  await plain.run(change);
+  const t = await open({ ...spec, before: [PROBE, WATCH] });
+  await t.until('settledAt(17)');
+  await t.run(`views[0].observe(({ state }) => state === 'QUIESCED' && ${change}); lose()`);
+  await t.until(HOME);
+  expectSamePicture(await t.livePicture(), await plain.picture());
+});

@@ -51,6 +51,7 @@ export class EngineHandover {
     }
     this.#restore();
     if (done && !this.#original.alive) throw new RecoveryError('no-context', 'the context is not back yet');
+    if (done) this.#manager.resume();
     this.#state = 'none';
     return done;
   }

@@ -33,6 +33,8 @@ export abstract class ExternalContextAdapter implements Adapter {
   readonly #gpu: LedgerContext;
   readonly #host: AdapterHost;
   readonly #handover: EngineHandover;
+  /** The context has gone, and no frame has been shown since. */
+  #awaitsFrame = false;
 
   constructor(
     host: AdapterHost,
@@ -90,6 +92,7 @@ export abstract class ExternalContextAdapter implements Adapter {
   verifyFrame(): void {
     this.#gpu.assertComplete();
     this.#gpu.manager.verifyFrame();
+    this.#awaitsFrame = false;
   }
 
   contextIsDead(): boolean {
@@ -97,6 +100,7 @@ export abstract class ExternalContextAdapter implements Adapter {
   }
 
   quiesce(lost: boolean): void {
+    this.#awaitsFrame = true;
     if (!this.#handover.done) this.#gpu.quiesce(lost);
   }
 
@@ -109,14 +113,17 @@ export abstract class ExternalContextAdapter implements Adapter {
     const gpu = this.#gpu;
     const { manager, ledger } = gpu;
     const { canvases } = manager;
-    if (pageLeaving) {
-      gpu.dispose();
-      canvases.clear();
-    } else if (this.#handover.done || !ledger.real) {
+    const handOver = (): void => {
       this.quiesce(false);
       gpu.detach();
       this.failed(undefined);
       canvases.clear();
+    };
+    if (pageLeaving) {
+      gpu.dispose();
+      canvases.clear();
+    } else if (this.#handover.done || !ledger.real || (this.#awaitsFrame && !ledger.repeatFrame())) {
+      handOver();
     } else if (!manager.onReplacement) {
       gpu.detach();
       manager.closeReplacement();
@@ -127,6 +134,8 @@ export abstract class ExternalContextAdapter implements Adapter {
     } else {
       // The app goes on drawing, and only the replacement can show that. It stays while the original does.
       gpu.detach();
+      manager.original?.suspend();
+      manager.onUnheardLoss = handOver;
       canvases.hidePoster();
       canvases.onDetached = (): void => {
         gpu.quiesce(false);

@@ -3,6 +3,7 @@ import { isAlive, renewSnapshots } from './webgl.ts';
 
 /** Chromium restores a canvas one second after a crash. One that is still dead after this may never come back. */
 export const ORIGINAL_LIMIT_MS = 2500;
+/** A forced loss lasts as long as a real one. */
 const RESTORE_AFTER_MS = 1000;
 const EVENTS = ['webglcontextlost', 'webglcontextrestored'];
 
@@ -20,7 +21,8 @@ export class OriginalContext {
   readonly #control: WEBGL_lose_context | null;
   /** Nobody has a use for it, so it stays lost, and does not count against the browser's cap. */
   #unwanted = false;
-  #takesEvents = false;
+  /** A script has lost it, and the browser never ends such a loss by itself. */
+  forced = false;
   /** Present from a loss of our own making until the context is back. It ends with the lost event. */
   #suspension: Promise<void> | undefined;
   #onSuspended: (() => void) | undefined;
@@ -44,20 +46,19 @@ export class OriginalContext {
   /** Ends when the browser gives the lost context back. */
   readonly offered: Wait = (done) => {
     this.#onRestored = done;
-    if (this.#suspension) void this.#restore();
-    return () => {};
+    const asks = this.#suspension || this.forced;
+    const timer = asks ? setTimeout(() => void this.#restore(), this.#suspension ? 0 : RESTORE_AFTER_MS) : undefined;
+    return () => clearTimeout(timer);
   };
 
   /** Also says that the context is wanted again. */
   takeEvents(): void {
     this.#unwanted = false;
-    this.#takesEvents = true;
     // At the target, capture listeners run first, whenever they were added.
     for (const type of EVENTS) this.gl.canvas.addEventListener(type, this.#onEvent, true);
   }
 
   releaseEvents(): void {
-    this.#takesEvents = false;
     for (const type of EVENTS) this.gl.canvas.removeEventListener(type, this.#onEvent, true);
   }
 
@@ -69,11 +70,6 @@ export class OriginalContext {
       this.#onSuspended = resolve;
     });
     this.#control?.loseContext();
-  }
-
-  /** The browser never ends a loss that a script forced, so this does what it would after a crash. */
-  restoreLater(): void {
-    setTimeout(() => void (this.#takesEvents && this.#restore()), RESTORE_AFTER_MS);
   }
 
   /** Resolves in a later task, once no lost event is on its way. */
@@ -121,6 +117,7 @@ export class OriginalContext {
     event.stopImmediatePropagation();
     if (restored) {
       this.#suspension = undefined;
+      this.forced = false;
       if (this.#unwanted) this.suspend();
       else this.#onRestored?.();
       return;

@@ -35,6 +35,8 @@ export class WebGLContextManager {
   /** The original did not come within its limit, so no further attempt waits for it. */
   #originalIsLate = false;
   listener: LossListener | undefined;
+  /** Hears the loss of a replacement that has outlived its view. */
+  onUnheardLoss: (() => void) | undefined;
 
   constructor(canvases: CanvasStack, gl: Gl | null, options: unknown) {
     this.canvases = canvases;
@@ -66,10 +68,10 @@ export class WebGLContextManager {
 
   /** Gets a context, with the options of the original's. Says how, unless the one held is still good. */
   async open(epoch: Epoch): Promise<Step | undefined> {
-    if (this.#gl && !this.#gl.isContextLost()) return undefined;
-    this.quiesce(true);
     const { original } = this;
     original?.takeEvents();
+    if (this.#gl && !this.#gl.isContextLost()) return undefined;
+    this.quiesce(true);
     // What we gave up ourselves comes back at once.
     if (
       original &&
@@ -94,6 +96,11 @@ export class WebGLContextManager {
     this.#originalIsLate = false;
     renewSnapshots(this.#gl);
     return this.#gl;
+  }
+
+  /** Takes the original as the engine has it, picture and all. */
+  resume(): void {
+    this.#gl = this.original?.gl ?? null;
   }
 
   closeReplacement(): void {
@@ -143,7 +150,7 @@ export class WebGLContextManager {
       loseContext.call(control);
       if (this.#gl !== gl || !this.listener) return;
       this.listener.wentBlank?.();
-      if (gl === this.original?.gl) this.original.restoreLater();
+      if (gl === this.original?.gl) this.original.forced = true;
     };
     // The page that forced a loss asks for its context back, and that may have been seen to already.
     control.restoreContext = (): void => {
@@ -152,6 +159,6 @@ export class WebGLContextManager {
   }
 
   readonly #onReplacementLost = (): void => {
-    if (this.onReplacement) this.listener?.contextLost();
+    if (this.onReplacement) (this.listener?.contextLost ?? this.onUnheardLoss)?.();
   };
 }

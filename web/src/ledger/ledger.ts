@@ -207,7 +207,8 @@ export class Ledger {
     await Promise.all([this.#scheduler.flush(signal), this.#lastFrame.read(true)]);
     await budget().review();
     const state = this.#state;
-    if (signal.aborted || this.#context.inOutage || !this.#lostContent.recordable) return false;
+    if (signal.aborted || this.#context.inOutage || !this.#lostContent.recordable || this.#lastFrame.unsaved)
+      return false;
     // What only a URL holds counts as repeatable, but the network may be gone by the restore.
     return !this.#uncovered && allRestorable(state.targetsOf(state.reachable()));
   }

@@ -32,6 +32,8 @@ export interface FrameHooks {
   draw?(timeMs: number): void;
   /** Asked right after `draw`: the app's hook drew nothing, as one does that caps its frame rate. */
   readonly skippedFrame?: boolean;
+  /** The view is READY, but between its replacement and its original, so what is drawn now reaches neither. */
+  readonly moving?: boolean;
   /** Asks the app's own loop for a frame. */
   invalidate?(): void;
   /** The app's own loop has drawn in this very task. */

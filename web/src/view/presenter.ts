@@ -181,10 +181,13 @@ export class Presenter {
         canvas.toBlob((blob) => (blob ? resolve(blob) : reject(new Error('SceneRevive: the view has no picture'))));
       };
       // A hidden page gets no animation frames, and a page at rest draws none.
-      const timer = setTimeout(
-        () => read(this.#drawAgain() ? undefined : this.#canvases.posterAsCanvas()),
-        FRAME_LIMIT_MS,
-      );
+      const timer = setTimeout(() => {
+        try {
+          read(this.#drawAgain() ? undefined : this.#canvases.posterAsCanvas());
+        } catch (error) {
+          reject(error);
+        }
+      }, FRAME_LIMIT_MS);
       if (!this.#live) return read();
       this.#readers.add(read);
       this.invalidate();
@@ -220,7 +223,7 @@ export class Presenter {
 
   /** Has the present picture on the canvas without waiting for an animation frame, if it can. */
   #drawAgain(): boolean {
-    if (!this.#live) return false;
+    if (!this.#live || this.#adapter.moving) return false;
     if (this.#repeatFrame()) return true;
     this.#adapter.draw?.(this.loop.timeMs);
     return this.#adapter.draw !== undefined && !this.#adapter.skippedFrame;

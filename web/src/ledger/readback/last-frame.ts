@@ -56,6 +56,11 @@ export class LastFrame {
     return this.targets.preserved || this.copy !== null || this.recorded;
   }
 
+  /** Only the GPU has the last frame. */
+  get unsaved(): boolean {
+    return this.copy !== null && !this.recorded && this.wanted();
+  }
+
   /** No read-back is due, but in a burst that has yet to show whether it ends. */
   get settled(): boolean {
     return !this.reading && (this.timer === undefined || this.drawnAt - this.burstBeganAt > PAUSE_MS);
@@ -69,7 +74,8 @@ export class LastFrame {
   begin(): void {
     const { context, state, targets } = this;
     if (targets.preserved) return;
-    if (this.repeated) this.onCanvas(({ gl }) => gl.clear(GL.COLOR_BUFFER_BIT));
+    if (this.repeated)
+      this.onCanvas(({ gl }) => gl.clear(GL.COLOR_BUFFER_BIT | GL.DEPTH_BUFFER_BIT | GL.STENCIL_BUFFER_BIT));
     this.repeated = this.justRestored = false;
     this.reading?.abort();
     this.reading = null;
@@ -79,6 +85,8 @@ export class LastFrame {
     const goesOn = now - this.drawnAt < SAME_PICTURE_MS && targets.recordsCanvas;
     const records = goesOn || (context.adopted && (rested || context.inOutage) && this.isKeeping(now));
     if (!goesOn) state.drawingBuffer = records ? this.canvasImage() : null;
+    // The browser may or may not have cleared the canvas since so recent a run. Only a clear of the app's settles that.
+    if (!goesOn && state.drawingBuffer && now - this.drawnAt < REST_MS) contentOf(state.drawingBuffer).dirtied();
     targets.recordCanvas(records);
   }
 
@@ -100,7 +108,7 @@ export class LastFrame {
   repeat(): boolean {
     const { context, copy, state } = this;
     if (context.inOutage) return false;
-    if (this.targets.preserved) return this.recorded;
+    if (this.targets.preserved) return state.drawingBuffer !== null && contentOf(state.drawingBuffer).state !== 'lost';
     if (this.justRestored) return true;
     // A deleted program would not survive being set aside, and the draw would count in a query.
     if (!copy || !this.fitsCanvas(copy) || state.bindings.program?.deleted || state.bindings.queries.size) return false;
@@ -144,6 +152,7 @@ export class LastFrame {
   /** Call before a restore. A canvas that was resized since its last frame has no picture. */
   prepareRestore(): void {
     const { state, targets } = this;
+    if (state.drawingBuffer) targets.followCanvasSize();
     if (!targets.preserved && state.drawingBuffer && !this.fitsCanvas(state.drawingBuffer)) state.drawingBuffer = null;
   }
 

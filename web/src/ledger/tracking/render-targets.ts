@@ -12,6 +12,7 @@ export class RenderTargets {
   readonly preserved: boolean;
   /** Draws to a canvas that is not preserved go into the recipe of `state.drawingBuffer`. */
   recordsCanvas = false;
+  private canvasSize = '';
   private cached: { state: FramebufferState; allocations: number; targets: Targets } | null = null;
 
   constructor(
@@ -60,11 +61,17 @@ export class RenderTargets {
   }
 
   /** A canvas can be resized between any two calls, and says nothing. */
-  private followCanvasSize(): void {
-    if (!this.preserved || this.context.suspended) return;
-    const { state } = this;
-    const { drawingBufferWidth: width, drawingBufferHeight: height } = this.context.gl;
+  followCanvasSize(): void {
+    if (!this.preserved) return;
+    const { state, context } = this;
+    const { canvas, gl } = context;
+    // A drawing buffer may be smaller than its canvas, so with no context only a change of the canvas's size counts.
+    if (context.inOutage && this.canvasSize === `${canvas.width}x${canvas.height}`) return;
+    const { width, height } = context.inOutage
+      ? canvas
+      : { width: gl.drawingBufferWidth, height: gl.drawingBufferHeight };
     if (!width || (state.drawingBuffer?.width === width && state.drawingBuffer.height === height)) return;
+    this.canvasSize = `${canvas.width}x${canvas.height}`;
     if (state.drawingBuffer) this.queue.cancel(state.drawingBuffer);
     state.drawingBuffer = new Subresource(null, { level: 0, width, height, internalFormat: GL.RGBA8 });
     state.allocations++;
