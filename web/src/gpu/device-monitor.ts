@@ -1,5 +1,7 @@
 import { RecoveryError } from '../recovery/recovery-error.ts';
 
+const ERROR_KINDS = ['validation', 'out-of-memory', 'internal'] as const;
+
 export interface DeviceListener {
   contextLost(cause: 'device-lost'): void;
   /** The app has destroyed the device. */
@@ -21,6 +23,17 @@ export class DeviceMonitor {
       if (reason === 'destroyed') listener.dispose();
       else listener.contextLost('device-lost');
     });
+  }
+
+  /** Returns the function that stops catching, and gives the first error's message. */
+  catchErrors(): () => Promise<string | undefined> {
+    const { device } = this;
+    for (const kind of ERROR_KINDS) device.pushErrorScope(kind);
+    return async () => {
+      // A lost device may reject, and the loss is reported on its own.
+      const errors = await Promise.all(ERROR_KINDS.map(() => device.popErrorScope().catch(() => null)));
+      return errors.find(Boolean)?.message;
+    };
   }
 
   /** Ends once the GPU has finished what was submitted, and throws if the device was lost before that. */

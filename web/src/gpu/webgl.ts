@@ -75,7 +75,7 @@ function readingCanvas<T>(gl: AnyWebGL, work: (target: number) => T): T {
  * After a crash, Chromium goes on taking snapshots of a restored canvas through the dead GPU process, so posters and
  * the app's `drawImage` come out empty. A change of size ends that. It also clears the canvas.
  */
-export function renewSnapshots({ canvas }: AnyWebGL): void {
+export function renewSnapshots({ canvas }: Pick<AnyWebGL, 'canvas'>): void {
   // Past the canvas's own setter, which would clear its replacement too.
   const widen = (by: number): boolean => Reflect.set(Object.getPrototypeOf(canvas), 'width', canvas.width + by, canvas);
   widen(1);

@@ -28,7 +28,6 @@ export interface WebGPURecipe<Given extends Resources<Gpu> = Resources<Gpu>> {
 }
 
 const CREATE_METHODS = ['createBuffer', 'createTexture', 'createQuerySet'];
-const ERROR_KINDS = ['validation', 'out-of-memory', 'internal'] as const;
 
 export class WebGPUBackend implements Backend<Gpu> {
   readonly quality = 'full';
@@ -72,7 +71,7 @@ export class WebGPUBackend implements Backend<Gpu> {
     const objects: GPUBuffer[] = [];
     for (const name of CREATE_METHODS) interceptors.calls(device, name, (object) => objects.push(object as GPUBuffer));
     interceptors.reads(context, ['getCurrentTexture'], onSizeRead);
-    const firstError = catchErrors(device);
+    const firstError = (this.#monitor as DeviceMonitor).catchErrors();
     let error: Promise<string | undefined> | undefined;
     return {
       end: () => {
@@ -91,7 +90,7 @@ export class WebGPUBackend implements Backend<Gpu> {
 
   async drawVerified(frame: () => void): Promise<void> {
     const monitor = this.#monitor as DeviceMonitor;
-    const firstError = catchErrors(monitor.device);
+    const firstError = monitor.catchErrors();
     frame();
     const [error] = await Promise.all([firstError(), monitor.finish()]);
     if (error) throw new RecoveryError('draw-error', error);
@@ -144,14 +143,4 @@ function nameOf(adapter: GPUAdapter): string {
   const info = adapter.info ?? adapter;
   // chromium-114: see above.
   return info.isFallbackAdapter ? 'a software adapter' : `${info.architecture} ${info.description}`.trim();
-}
-
-/** Returns the function that stops catching, and gives the first error's message. */
-function catchErrors(device: GPUDevice): () => Promise<string | undefined> {
-  for (const kind of ERROR_KINDS) device.pushErrorScope(kind);
-  return async () => {
-    // A lost device may reject, and the loss is reported on its own.
-    const errors = await Promise.all(ERROR_KINDS.map(() => device.popErrorScope().catch(() => null)));
-    return errors.find(Boolean)?.message;
-  };
 }

@@ -3,7 +3,6 @@ import * as three from 'three';
 import type { CanvasStack } from '../../dom/canvas-stack.ts';
 import { measure, onResize } from '../../dom/size.ts';
 import type { Cause, Resources } from '../../generated/wire.ts';
-import type { DeviceMonitor } from '../../gpu/device-monitor.ts';
 import { guardRegistry } from '../../gpu/guard-registry.ts';
 import { closeContext, contextOptions, openContext } from '../../gpu/webgl.ts';
 import { WebGLContextManager } from '../../gpu/webgl-context-manager.ts';
@@ -14,7 +13,9 @@ import type { Adapter, AdapterHost, TrimHooks } from '../../view/adapter.ts';
 import { isEnabled } from '../../view/enabled.ts';
 import { LedgerContext } from '../ledger-context.ts';
 import { Build } from './build.ts';
-import { isNodeRenderer, setUpNodeRenderer } from './node-renderer.ts';
+import { DeviceRenderer } from './device-renderer.ts';
+import { isNodeRenderer, type NodeRenderer, setUpNodeRenderer } from './node-renderer.ts';
+import { watchReleasedData } from './released-data.ts';
 import { countResources, countTargets } from './scene-resources.ts';
 import type { SceneSource } from './scene-view.ts';
 import type { Built, ReviveOptions } from './types.ts';
@@ -28,7 +29,7 @@ export class ReviveAdapter implements Adapter, SceneSource {
   readonly #box: HTMLElement;
   readonly #unobserve: () => void;
   #gpu: LedgerContext | undefined;
-  #device: DeviceMonitor | undefined;
+  #device: DeviceRenderer | undefined;
   #build: Build | undefined;
   /** Lets `ledgerBytes` show what a release has failed to free. */
   #discardedLedger: WeakRef<Ledger> | undefined;
@@ -55,7 +56,7 @@ export class ReviveAdapter implements Adapter, SceneSource {
   }
 
   get context(): WebGL2RenderingContext | GPUDevice | null {
-    return this.#gpu?.manager.gl ?? this.#device?.device ?? null;
+    return this.#gpu?.manager.gl ?? this.#device?.monitor?.device ?? null;
   }
 
   get settled(): boolean {
@@ -77,14 +78,17 @@ export class ReviveAdapter implements Adapter, SceneSource {
   async open(epoch: Epoch): Promise<void> {
     this.#firstFrame = true;
     if (this.#gpu) return this.#gpu.open(epoch);
+    await this.#device?.prepareMove();
+    epoch.signal.throwIfAborted();
     // three.js logs an error at each refusal, so after one it is left alone until there is a context to be had.
     if (this.#refusedOptions) closeContext(openContext(document.createElement('canvas'), this.#refusedOptions));
     const renderer = await this.#createRenderer(epoch);
     if (epoch.ended) return renderer.dispose();
+    if (this.#device && isNodeRenderer(renderer)) return this.#moveScene(this.#device, renderer);
     this.renderer = renderer;
     this.#build = new Build(this.#host, this.#options, renderer);
+    if (isNodeRenderer(renderer)) this.#addNodeRenderer(renderer);
     this.#build.resize(measure(this.#box));
-    if (isNodeRenderer(renderer)) this.#device = setUpNodeRenderer(this.#host, this.#canvases, renderer);
   }
 
   async upload(epoch: Epoch): Promise<void> {
@@ -102,14 +106,14 @@ export class ReviveAdapter implements Adapter, SceneSource {
       build.resize(measure(this.#box));
       const counted = countTargets(build.renderer);
       try {
-        build.draw(timeMs, true);
+        this.#drawScene(timeMs, true);
       } finally {
         this.#targets = counted();
       }
     } else {
-      build.draw(timeMs, false);
+      this.#drawScene(timeMs, false);
     }
-    this.skippedFrame = this.#gpu?.ledger.drewCanvas === false;
+    this.skippedFrame = (this.#gpu?.ledger ?? this.#device)?.drewCanvas === false;
     this.#draws++;
     this.#everSkipped ||= this.skippedFrame;
     this.#gpu?.assertComplete();
@@ -121,26 +125,25 @@ export class ReviveAdapter implements Adapter, SceneSource {
 
   async verifyFrame({ signal }: Epoch): Promise<void> {
     if (!this.#device) return this.#gpu?.manager.verifyFrame();
-    await this.#device.finish();
+    await this.#device.verifyFrame();
     signal.throwIfAborted();
     // Listeners read the canvas in the task of READY, and the frame that was waited for has left it by now.
-    this.#build?.draw(this.#firstTimeMs, true);
+    this.#drawScene(this.#firstTimeMs, true);
   }
 
   contextIsDead(): boolean {
-    return this.#gpu?.manager.contextIsDead() ?? this.#device?.dead ?? false;
+    return this.#gpu?.manager.contextIsDead() ?? this.#device?.monitor?.dead ?? false;
   }
 
   quiesce(lost: boolean): void {
-    // A WebGPU device has no ledger, and its renderer cannot take another.
-    if (this.parts && this.#gpu) this.#gpu.quiesce(lost);
+    if (this.parts) (this.#gpu ?? this.#device)?.quiesce(lost);
     else this.#host.discardScene();
   }
 
   discard(): void {
     const gpu = this.#gpu;
     const build = this.#build;
-    if (this.#device) this.#device.released = true;
+    this.#device?.quiesce();
     if (gpu) this.#discardedLedger = new WeakRef(gpu.ledger);
     this.#gpu = this.#device = this.#build = undefined;
     build?.discard();
@@ -158,6 +161,17 @@ export class ReviveAdapter implements Adapter, SceneSource {
     return this.parts && countResources(this.parts.scene, this.#targets, this.#build?.loadedBytes || this.ledgerBytes);
   }
 
+  #drawScene(timeMs: number, again: boolean): void {
+    const frame = (): void => this.#build?.draw(timeMs, again);
+    if (this.#device) this.#device.draw(frame);
+    else frame();
+  }
+
+  /** A hook that has drawn nothing by its return may be async, or leave the drawing to a loop of the app's own. */
+  readonly #frameDrawn = (): void => {
+    if (this.skippedFrame) this.#host.frameDrawn();
+  };
+
   #resize(): void {
     try {
       if (!this.#build?.resize(measure(this.#box))) return;
@@ -169,13 +183,14 @@ export class ReviveAdapter implements Adapter, SceneSource {
   }
 
   async #createRenderer(epoch: Epoch): Promise<WebGLRenderer> {
-    const canvas = this.#canvases.renewOriginal();
+    const canvas = this.#device ? this.#canvases.original : this.#canvases.renewOriginal();
     let refusal: unknown;
     const getContext = (type: string, asked?: unknown): unknown => {
       if (type === 'webgpu') return HTMLCanvasElement.prototype.getContext.call(canvas, type);
       const late = epoch.ended && this.#gpu?.ledger.gl.canvas !== canvas;
       if (type !== 'webgl2' || refusal || late) return null;
       try {
+        if (this.#device) refuseWebGL(asked);
         this.#gpu ??= this.#addLedger(openContext(canvas, asked), asked);
         return this.#gpu.ledger.gl;
       } catch (error) {
@@ -208,15 +223,32 @@ export class ReviveAdapter implements Adapter, SceneSource {
     }
   }
 
+  #addNodeRenderer(renderer: NodeRenderer): void {
+    setUpNodeRenderer(this.#host, this.#canvases, renderer);
+    if (renderer.backend.device) {
+      this.#device = new DeviceRenderer(this.#host, renderer, this.#frameDrawn);
+      return;
+    }
+    watchReleasedData(renderer, (detail) => {
+      throw new RecoveryError('ledger-doubt', detail);
+    });
+  }
+
+  async #moveScene(device: DeviceRenderer, renderer: NodeRenderer): Promise<void> {
+    try {
+      setUpNodeRenderer(this.#host, this.#canvases, renderer);
+    } catch (error) {
+      renderer.dispose();
+      throw error;
+    }
+    await device.moveTo(renderer, (this.parts as Built).scene);
+  }
+
   #addLedger(gl: WebGL2RenderingContext, asked: unknown): LedgerContext {
     const manager = new WebGLContextManager(this.#canvases, gl, contextOptions(gl, asked));
-    // A hook that has drawn nothing by its return may be async, or leave the drawing to a loop of the app's own.
-    const frameDrawn = (): void => {
-      if (this.skippedFrame) this.#host.frameDrawn();
-    };
     // A hook that draws only when the scene has changed shows that at its second call.
     const drawsOnRequest = (): boolean => !this.parts?.render || (this.#draws > 1 && !this.#everSkipped);
-    const options = { restoreError, frameDrawn, drawsOnRequest };
+    const options = { restoreError, frameDrawn: this.#frameDrawn, drawsOnRequest };
     return new LedgerContext(this.#host, new Ledger(gl), manager, options);
   }
 }
@@ -224,6 +256,12 @@ export class ReviveAdapter implements Adapter, SceneSource {
 function defaultRenderer({ canvas }: { canvas: HTMLCanvasElement }): WebGLRenderer {
   // By the namespace, so that this module also loads where an import map gives three/webgpu for `three`.
   return new three.WebGLRenderer({ canvas, antialias: true });
+}
+
+/** The canvas of a WebGPU scene gives no WebGL. The scene is kept while no other canvas does either. */
+function refuseWebGL(options: unknown): never {
+  closeContext(openContext(document.createElement('canvas'), options));
+  throw new RecoveryError('poorer-context', 'no WebGPU adapter', {});
 }
 
 /** What the ledger cannot restore is built again. */
