@@ -1,4 +1,4 @@
-// The blocks in WebGL 2. Every handle comes from the table, which runs again on each new context.
+// The blocks in WebGL 2. Every handle comes from the table, which runs again if the ledger cannot restore it.
 import { table } from 'scenerevive/webgl2';
 import { BACKGROUND, uniforms, VERTEX_BYTES, VERTEX_COUNT, VERTICES } from './blocks.js';
 

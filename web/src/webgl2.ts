@@ -17,7 +17,7 @@ export interface WebGL2Options<Given extends Resources<Gl>, Saved = unknown, Pos
   fallback?: { canvas2d?: Draw2D };
 }
 
-/** A WebGL 2 view that is made again from its table after a loss. */
+/** A WebGL 2 view on the ledger. Its table runs again only for what the ledger cannot restore. */
 export function revive<Given extends Resources<Gl> = Factories<Gl>, Saved = unknown, Pose = unknown>(
   options: WebGL2Options<Given, Saved, Pose> & Placement,
 ): RawView {

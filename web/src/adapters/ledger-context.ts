@@ -1,4 +1,5 @@
 import { holdAnimationFrames } from '../dom/animation-frames.ts';
+import { sizeOf } from '../dom/canvas-forwarding.ts';
 import { pageVisibility } from '../dom/visibility.ts';
 import type { Cause } from '../generated/wire.ts';
 import { awaitOffscreenContexts, onOffscreenFailure } from '../gpu/offscreen-contexts.ts';
@@ -41,7 +42,7 @@ export class LedgerContext implements TrimHooks {
   /** The view holds a captured frame or a decoded poster, each of the canvas's size. */
   readonly #poster: Account = {
     retained: () => {
-      const { width, height } = this.ledger.gl.canvas;
+      const { width, height } = sizeOf(this.ledger.gl.canvas);
       return [{ bytes: width * height * 4, intact: () => true }];
     },
   };

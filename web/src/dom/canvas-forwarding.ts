@@ -56,11 +56,15 @@ export function forwardSize(original: HTMLCanvasElement, replacement: HTMLCanvas
   };
 }
 
+/** Past any getter of the canvas's own: a table's factory is taken to depend on the size if one is called. */
+export function sizeOf(canvas: HTMLCanvasElement | OffscreenCanvas): { width: number; height: number } {
+  const [width, height] = SIZES.map((name) => Reflect.get(Object.getPrototypeOf(canvas), name, canvas));
+  return { width, height };
+}
+
 export function copySize(from: HTMLCanvasElement, to: HTMLCanvasElement): void {
-  // Past any getter of the canvas's own: a table's factory is taken to depend on the size if one is called.
-  const read = (canvas: HTMLCanvasElement, name: string): number =>
-    Reflect.get(HTMLCanvasElement.prototype, name, canvas);
-  for (const name of SIZES) if (read(to, name) !== read(from, name)) to[name] = read(from, name);
+  const [wanted, now] = [from, to].map(sizeOf);
+  for (const name of SIZES) if (now[name] !== wanted[name]) to[name] = wanted[name];
 }
 
 /** Patched at the first need, so that a page where nothing fails runs on the browser's own functions. */

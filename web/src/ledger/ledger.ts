@@ -11,6 +11,7 @@ import { QueryContext } from './replay/query-context.ts';
 import { Planner } from './restore/plan.ts';
 import { Restorer } from './restore/restore.ts';
 import { CurrentContext } from './state/context.ts';
+import { type GlObject, objectsBetween, retireHandles } from './state/gl-objects.ts';
 import { ShadowState } from './state/shadow-state.ts';
 import { BufferWrites } from './tracking/buffers.ts';
 import { ByteWrites } from './tracking/byte-writes.ts';
@@ -80,9 +81,9 @@ export class Ledger {
   bypassed = false;
   #lastPlainEvent: Event | undefined;
 
-  /** Every part is made here, after those that it uses. */
-  constructor(real: Gl) {
-    const context = new CurrentContext(real);
+  /** Every part is made here, after those that it uses. `canvas` is the app's, if `real` is on a replacement. */
+  constructor(real: Gl, canvas?: HTMLCanvasElement) {
+    const context = new CurrentContext(real, canvas);
     const state = new ShadowState(real.drawingBufferWidth, real.drawingBufferHeight);
     const capabilities = new Capabilities(real);
     const queryContext = new QueryContext(context.webgl1, context.attributes, capabilities.extensions);
@@ -211,6 +212,21 @@ export class Ledger {
       return false;
     // What only a URL holds counts as repeatable, but the network may be gone by the restore.
     return !this.#uncovered && allRestorable(state.targetsOf(state.reachable()));
+  }
+
+  /** How many objects the app has created so far. */
+  get objectCount(): number {
+    return this.#state.objects.made;
+  }
+
+  /** What is left of the objects that were created between two values of `objectCount`. */
+  objectsBetween(before: number, after: number): GlObject[] {
+    return objectsBetween(this.#state.objects, before, after);
+  }
+
+  /** Call it before `dispose`. `onUse` then hears of each call, on any context, that names one of its handles. */
+  retireHandles(onUse: () => void): void {
+    retireHandles(this.#state.objects, onUse);
   }
 
   /** Moves all that it keeps to disk, if there is one. Call it when suspended. */

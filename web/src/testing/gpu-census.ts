@@ -1,4 +1,3 @@
-import { GL_KINDS } from '../gpu/gl-kinds.ts';
 import { Emitter, spy } from './spy.ts';
 
 export type Gl = WebGLRenderingContext | WebGL2RenderingContext;
@@ -54,6 +53,18 @@ export class ContextLifetime {
   }
 }
 
+const GL_KINDS = [
+  'Buffer',
+  'Texture',
+  'Framebuffer',
+  'Renderbuffer',
+  'Program',
+  'Shader',
+  'VertexArray',
+  'Sampler',
+  'Query',
+  'TransformFeedback',
+];
 const GL_CREATORS = [...GL_KINDS.map((kind) => `create${kind}`), 'fenceSync'];
 const GL_DELETERS = [...GL_KINDS, 'Sync'].map((kind) => `delete${kind}`);
 const GL_BINDS = [

@@ -33,7 +33,7 @@ type Activity = 'idle' | 'drawing' | 'waiting';
  * | any      | a frame that is captured, as each is while `requested`       | current   |
  * | any      | a frame that is not                                          | outdated  |
  * | outdated | a tick at rest or at a new visual state, if a frame can come | requested |
- * | any      | a tick at rest, if no frame can be asked for                 | current   |
+ * | any      | a tick at rest, if the frame is kept or cannot be asked for  | current   |
  * | any      | `stop`                                                       | requested |
  */
 type Capture = 'current' | 'outdated' | 'requested';
@@ -159,9 +159,10 @@ export class SnapshotScheduler {
   }
 
   #requestCapture(atRest: boolean): void {
-    const noFrameWillCome = atRest && !this.#source.requestFrame;
-    if (noFrameWillCome && this.#capture !== 'current' && this.#source.repeatFrame?.()) this.#posters.capture(true);
-    if (noFrameWillCome) this.#capture = 'current';
+    // A hook that draws only what has changed leaves a request unanswered.
+    const repeated = atRest && this.#capture !== 'current' && this.#source.repeatFrame?.();
+    if (repeated) this.#posters.capture(true);
+    if (repeated || (atRest && !this.#source.requestFrame)) this.#capture = 'current';
     if (this.#capture === 'current') return;
     this.#capture = 'requested';
     this.#source.requestFrame?.();

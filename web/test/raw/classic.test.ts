@@ -34,7 +34,7 @@ test('no restored event for want of preventDefault', async () => {
   await t.crashGpu();
   await t.until('settledAt(18)');
   expectSamePicture(await t.livePicture(), before, 0);
-  expect(await t.run('[changes.at(-1).step, last.api.canvas.id]')).toEqual(['in-place', 'view']);
+  await t.until("views[0].context.canvas.id === 'view'");
   expect(await t.run('[naive.restored, naive.gl.isContextLost()]')).toEqual([false, true]);
 });
 
@@ -48,15 +48,17 @@ test('a black frame and INVALID_OPERATION from an old program, vertex array or l
   expect(await t.run('[last.api === old.api, last.api.getError(), last.api.isProgram(old.made.program)]')).toEqual([
     true,
     0,
-    false,
+    true,
   ]);
 
-  // A page that keeps a location outside the table is told so, and is not called READY.
+  // A location that is kept outside the table lasts until the table runs again. The page is then told so.
   await t.run(`view.dispose();
     let kept;
     const draw = (gl, made) => offscreen.draw(gl, { ...made, sceneLocation: (kept ??= made.sceneLocation) }, 0);
     mount('webgl2', { container: document.body.appendChild(document.createElement('div')), draw });
     view.ready.then(() => void lose())`);
+  await t.until("view.state === 'READY' && changes.at(-1).step");
+  await t.run('views.at(-1).rebuild()');
   await t.until("view.state === 'FAILED'");
   expect(await t.run('changes.at(-1).detail')).toContain('kept outside the table');
 });

@@ -15,8 +15,8 @@ async function contents(entry: string): Promise<Record<string, number>> {
 }
 
 test.each([
-  ['webgl2', /three|ledger|webgpu-backend|device/],
-  ['webgpu', /three|ledger/],
+  ['webgl2', /three|webgpu-backend|device/],
+  ['webgpu', /three/],
   ['three', /three\.webgpu|\/raw\//],
 ])('scenerevive/%s pulls in nothing that matches %s', async (entry, unwanted) => {
   const paths = Object.keys(await contents(entry));

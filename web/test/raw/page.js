@@ -30,10 +30,11 @@ const offscreen = {
   },
 };
 
-/** Records each draw, and ends the table with a factory that waits for `gate`. */
+/** Records each draw, and ends the table with a factory that waits for `gate`. A recovery's `state.load` does too. */
 function observed(recipe) {
   return {
     ...recipe,
+    state: { save: () => 0, load: () => globalThis.gate },
     resources: recipe.resources.add('gated', (api) =>
       globalThis.gate?.then(() => {
         globalThis.afterGate?.(api);

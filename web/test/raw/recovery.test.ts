@@ -5,13 +5,17 @@ import { POSTER_TOLERANCE } from '../shop-page.ts';
 import { blocks, OWN_CANVAS, POSE } from './raw-page.ts';
 
 const open = useBrowser({ webgpu: true });
-const DEAD = {
-  webgl2: 'old.api.isContextLost() && !old.api.isProgram(old.made.program) && !last.api.isProgram(old.made.program)',
-  webgpu: 'old.api.device.lost.then(() => last.api.device !== old.api.device)',
+/** Where `hold` stops a recovery. */
+const HELD = { webgl2: 'REPLAYING', webgpu: 'RESTORING' };
+/** The ledger keeps WebGL's handles. WebGPU's table runs again, and READY says so. */
+const AFTERWARDS = {
+  webgl2: 'last.api === old.api && last.api.isProgram(old.made.program) && !changes.some((change) => change.rebuilt)',
+  webgpu: `old.api.device.lost.then(() => last.api.device !== old.api.device && views[0].canvas === view.canvas &&
+    changes.findLast((change) => change.step).rebuilt)`,
 };
 
 describe.each(['webgl2', 'webgpu'] as const)('%s', (kind) => {
-  test('after a loss and after a crash the loop stops, old handles are dead and the frame is the same', async () => {
+  test('after a loss and after a crash the loop stops, and the frame is the same', async () => {
     const t = await open(blocks(`mount('${kind}')`));
     await t.until('settledAt(17) && draws.length > 3');
     await t.run(POSE);
@@ -25,7 +29,7 @@ describe.each(['webgl2', 'webgpu'] as const)('%s', (kind) => {
     ] as const) {
       await t.run('globalThis.old = last; hold()');
       await injectFault();
-      await t.until(`at('RESTORING', ${epoch})`);
+      await t.until(`at('${HELD[kind]}', ${epoch})`);
       await t.run('pass(3)');
       expectSamePicture(await t.picture(), before, POSTER_TOLERANCE);
       expect(await t.run(`draws.filter((draw) => draw.epoch === ${epoch})`)).toEqual([]);
@@ -33,7 +37,7 @@ describe.each(['webgl2', 'webgpu'] as const)('%s', (kind) => {
       await t.until(`settledAt(${epoch})`);
       expect(await t.run('firstFrames.at(-1)')).toBe(pixels);
       expectSamePicture(await t.livePicture(), before, 0);
-      expect(await t.run(DEAD[kind])).toBe(true);
+      expect(await t.run(AFTERWARDS[kind])).toBe(true);
     }
     expect(await t.run('trail.slice(-5)')).toEqual(
       ['LOST', 'QUIESCED', 'RESTORING', 'REPLAYING', 'READY'].map((state) => `${state}@19`),
@@ -46,7 +50,7 @@ describe.each(['webgl2', 'webgpu'] as const)('%s', (kind) => {
     const later = await t.livePicture();
     expect(difference(later, before)).toBeGreaterThan(2 * POSTER_TOLERANCE);
     await t.run('hold(); views[0].pause(false); pass(2).then(() => void lose())');
-    await t.until("at('RESTORING', 20)");
+    await t.until(`at('${HELD[kind]}', 20)`);
     expectSamePicture(await t.picture(), later, POSTER_TOLERANCE);
     await t.run('release()');
     await t.until("at('READY', 20)");
@@ -60,7 +64,7 @@ describe.each(['webgl2', 'webgpu'] as const)('%s', (kind) => {
     const t = await open(blocks(`mount('${kind}', { frameloop: 'demand' })`));
     await t.until('settledAt(17)');
     await t.run('hold(); void lose()');
-    await t.until("at('RESTORING', 18)");
+    await t.until(`at('${HELD[kind]}', 18)`);
     await t.run('pass(2).then(release)');
     await t.until('settledAt(18)');
     await t.run("globalThis.old = last; hold(); document.querySelector('#view').style.width = '400px'; pass(3)");
@@ -109,17 +113,14 @@ test('a factory that finishes late is counted, and cannot reach the context that
   const t = await open(blocks("mount('webgl2', { canvas: document.querySelector('#view') })", { body: OWN_CANVAS }));
   await t.until('settledAt(17)');
   const before = await t.livePicture();
-  await t.run('hold(); globalThis.control = lose(); pass(2).then(() => control.restoreContext())');
+  await t.run('hold(); views[0].rebuild()');
   await t.until("at('RESTORING', 18)");
-  await t.run('globalThis.gate = undefined; globalThis.afterGate = (gl) => gl.colorMask(0, 0, 0, 0); void lose()');
-  await t.run('pass(2).then(() => control.restoreContext())');
+  await t.run(`globalThis.gate = undefined; globalThis.afterGate = (gl) => gl.colorMask(0, 0, 0, 0);
+    globalThis.control = lose(); pass(2).then(() => control.restoreContext())`);
   await t.until("at('READY', 19)");
   await t.run('release(); pass(3)');
   expectSamePicture(await t.livePicture(), before, 0);
-  expect(await t.run('[views[0].lateDrops, changes.findLast((change) => change.step).step]')).toEqual([
-    1,
-    'fresh-canvas',
-  ]);
+  expect(await t.run('[views[0].lateDrops, changes.findLast((change) => change.step).rebuilt]')).toEqual([1, true]);
 });
 
 test('a device that the app destroys ends the view, and nothing more is asked for', async () => {

@@ -3,16 +3,20 @@ import type { CanvasStack } from '../../dom/canvas-stack.ts';
 import type { Quality } from '../../generated/wire.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
 import type { AdapterHost, NativeContext } from '../../view/adapter.ts';
+import type { LedgerContext } from '../ledger-context.ts';
 import type { Interceptors } from './interceptors.ts';
 import type { Entry } from './table.ts';
 
 /** What a backend knows of its view. */
-export interface BackendHost extends Pick<AdapterHost, 'contextLost' | 'recordStep' | 'setFallback' | 'dispose'> {
+export interface BackendHost {
+  view: AdapterHost;
+  /** False for a view that recovers nothing, and so keeps nothing. */
+  enabled: boolean;
   canvases: CanvasStack;
-  /** The canvas is then restored in place where that can be done. */
-  appOwnsCanvas: boolean;
-  /** True while an async factory is at work. */
-  busy(): boolean;
+  /** Follows each run of calls that has drawn to the canvas. */
+  canvasDrawn(): void;
+  /** The app's `draw` has never left out a frame. */
+  drawsOnRequest(): boolean;
 }
 
 /** The GPU objects that one run of a factory made. */
@@ -29,29 +33,33 @@ export interface Backend<Api = unknown> {
   readonly quality: Quality;
   readonly context: NativeContext | null;
   readonly entries: Entry<Api>[];
+  /** Present where the table's results outlive a context, until `discard`. */
+  readonly gpu?: LedgerContext;
   /** Takes a context, or throws a `RecoveryError` that says why there is none. */
   open(epoch: Epoch, host: BackendHost): Api | Promise<Api>;
   /** Follows one factory. `onSizeRead` is called if it asks the context for the size of the canvas. */
-  trackFactory?(api: Api, interceptors: Interceptors, onSizeRead: () => void): FactoryObjects;
+  trackFactory?(api: Api, interceptors: Interceptors, onSizeRead: () => void): FactoryObjects | undefined;
   resized?(api: Api): void;
-  draw(api: Api, made: object, timeMs: number): void;
-  /** Has `frame` draw an epoch's first frame, and ends in a task that drew it. Throws unless it is whole. */
-  drawVerified(frame: () => void): void | Promise<void>;
+  /** False if the app's `draw` has left the canvas alone. */
+  draw(api: Api, made: object, timeMs: number): boolean;
+  /** Follows an epoch's first frame, and throws unless it is whole. If that takes a wait, `drawAgain` ends it. */
+  verifyFrame?(drawAgain: () => void): void | Promise<void>;
   contextIsDead(): boolean;
   quiesce(lost: boolean): void;
+  discard?(): void;
   dispose?(): void;
 }
 
-/** A canvas keeps the kind of context that it first gave, so later backends draw on a replacement. */
+/** Canvases that have given a context. A WebGL backend that comes to one of them draws on a replacement. */
 export const usedCanvases = new WeakSet<HTMLCanvasElement>();
 
-/** A context for a backend that is not WebGL: on the original canvas while that is unused. */
+/** A context for a backend that is not WebGL: on the original canvas, unless that has another kind of context. */
 export function takeContext<Context>(
   canvases: CanvasStack,
   open: (canvas: HTMLCanvasElement) => Context | null,
 ): Context | null {
   const { original } = canvases;
-  const context = usedCanvases.has(original) ? null : open(original);
+  const context = open(original);
   if (context) {
     usedCanvases.add(original);
     return context;

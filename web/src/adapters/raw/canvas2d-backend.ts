@@ -26,13 +26,10 @@ export class Canvas2DBackend implements Backend<CanvasRenderingContext2D> {
     return context;
   }
 
-  draw(context: CanvasRenderingContext2D, _: object, timeMs: number): void {
+  draw(context: CanvasRenderingContext2D, _: object, timeMs: number): boolean {
     context.reset();
     this.#draw(context, timeMs);
-  }
-
-  drawVerified(frame: () => void): void {
-    frame();
+    return true;
   }
 
   contextIsDead(): boolean {

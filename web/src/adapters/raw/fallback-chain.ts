@@ -61,7 +61,7 @@ export class FallbackChain {
 
   #setFallback(quality: Quality | undefined, refusals: RecoveryError[]): void {
     const why = refusals.length > 0 ? summary(refusals) : undefined;
-    this.#host.setFallback(quality, why?.cause, why?.message);
+    this.#host.view.setFallback(quality, why?.cause, why?.message);
   }
 }
 

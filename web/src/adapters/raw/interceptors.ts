@@ -6,10 +6,12 @@ export class Interceptors {
 
   reads(owner: object, names: readonly string[], listener: () => void): void {
     for (const name of names) {
-      this.#intercept(owner, name, (value) => {
+      const pass = (value: unknown): unknown => {
         listener();
         return value;
-      });
+      };
+      // Reads that were not seen may have happened.
+      this.#intercept(owner, name, pass, listener);
     }
   }
 
@@ -26,14 +28,20 @@ export class Interceptors {
     for (const undo of this.#undo.splice(0).reverse()) undo();
   }
 
-  #intercept(owner: object, name: string, pass: (value: unknown) => unknown): void {
+  #intercept(owner: object, name: string, pass: (value: unknown) => unknown, onDisplaced?: () => void): void {
     const own = Object.getOwnPropertyDescriptor(owner, name);
     const under = Object.create(Object.getPrototypeOf(owner), own ? { [name]: own } : {});
+    const get = (): unknown => pass(Reflect.get(under, name, owner));
     Object.defineProperty(owner, name, {
       configurable: true,
-      get: () => pass(Reflect.get(under, name, owner)),
+      get,
       set: (value) => Reflect.set(under, name, value, owner),
     });
-    this.#undo.push(() => (own ? Object.defineProperty(owner, name, own) : Reflect.deleteProperty(owner, name)));
+    this.#undo.push(() => {
+      // A replacement canvas may have come or gone while an async factory was at work.
+      if (Object.getOwnPropertyDescriptor(owner, name)?.get !== get) onDisplaced?.();
+      else if (own) Object.defineProperty(owner, name, own);
+      else Reflect.deleteProperty(owner, name);
+    });
   }
 }

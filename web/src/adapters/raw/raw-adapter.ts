@@ -1,7 +1,10 @@
+import { sizeOf } from '../../dom/canvas-forwarding.ts';
 import type { CanvasStack } from '../../dom/canvas-stack.ts';
 import { measure, onResize, REDUCED_PIXEL_RATIO } from '../../dom/size.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
-import type { Adapter, AdapterHost } from '../../view/adapter.ts';
+import type { Adapter, AdapterHost, TrimHooks } from '../../view/adapter.ts';
+import { isEnabled } from '../../view/enabled.ts';
+import type { LedgerContext } from '../ledger-context.ts';
 import type { Backend } from './backend.ts';
 import { FallbackChain } from './fallback-chain.ts';
 import { ResourceGraph } from './resource-graph.ts';
@@ -28,10 +31,19 @@ export class RawAdapter implements Adapter {
   readonly #box: HTMLElement | undefined;
   readonly #chain: FallbackChain;
   readonly #unobserve: (() => void) | undefined;
-  #held: { backend: Backend; graph: ResourceGraph; epoch: Epoch } | undefined;
+  #graph: ResourceGraph | undefined;
+  /** The backend that has a context in this epoch. */
+  #backend: Backend | undefined;
+  /** The graph has given a picture. Before that, its factories may have been answered by a dying context. */
+  #graphVerified = false;
+  /** The last frame was left out for an async factory. */
+  #frameDue = false;
   #live = false;
   #hadPicture = false;
   #timeMs = 0;
+  #draws = 0;
+  #everSkipped = false;
+  skippedFrame = false;
 
   constructor(host: AdapterHost, { kind, backends, options, canvases, box }: RawAdapterSetup) {
     this.kind = kind;
@@ -40,13 +52,13 @@ export class RawAdapter implements Adapter {
     this.#options = options;
     this.#box = box;
     this.#chain = new FallbackChain(backends, {
+      view: host,
+      enabled: isEnabled(options),
       canvases,
-      appOwnsCanvas: box === undefined,
-      busy: () => !this.settled,
-      contextLost: host.contextLost,
-      setFallback: host.setFallback,
-      dispose: host.dispose,
-      recordStep: (step) => this.#hadPicture && host.recordStep(step),
+      // A `draw` that has drawn nothing by its return may be async.
+      canvasDrawn: () => this.skippedFrame && !this.#frameDue && host.frameDrawn(),
+      // One that draws only when the scene has changed shows that at its second call.
+      drawsOnRequest: () => this.#draws > 1 && !this.#everSkipped,
     });
     this.#unobserve = box && onResize(box, () => this.#live && this.#fitCanvas() && host.drawNow());
   }
@@ -56,41 +68,75 @@ export class RawAdapter implements Adapter {
   }
 
   get settled(): boolean {
-    return !this.#held?.graph.busy;
+    return !this.#graph?.busy && this.#gpu?.settled !== false;
+  }
+
+  get ledgerBytes(): number | undefined {
+    return this.#gpu?.ledger.bytes;
+  }
+
+  get rolledBackMs(): number | undefined {
+    return this.#gpu?.ledger.rolledBackMs;
+  }
+
+  get trimHooks(): TrimHooks | undefined {
+    return this.#gpu;
+  }
+
+  get #gpu(): LedgerContext | undefined {
+    return this.#graph?.backend.gpu;
   }
 
   async open(epoch: Epoch): Promise<void> {
     this.#fitCanvas();
     const { backend, api } = await this.#chain.open(epoch);
     epoch.signal.throwIfAborted();
-    this.#held = { backend, epoch, graph: new ResourceGraph(backend, api, this.canvases, epoch) };
+    this.#backend = backend;
+    if (this.#graph?.backend === backend) return;
+    this.#discardAllBut(backend);
+    this.#graph = new ResourceGraph(backend, api, this.canvases, epoch);
+    if (this.#hadPicture) this.#host.recordStep('rebuild');
   }
 
-  async upload(): Promise<void> {
-    await this.#held?.graph.update();
+  async upload(epoch: Epoch): Promise<void> {
+    const graph = this.#graph;
+    await this.#gpu?.upload(epoch);
+    epoch.signal.throwIfAborted();
+    await graph?.update();
   }
 
-  /** An epoch's first frame is left to `verifyFrame`, since each backend has its own means of verifying it. */
   draw(timeMs: number): void {
     this.#timeMs = timeMs;
-    if (this.#live) this.#drawFrame();
+    const graph = this.#graph;
+    if (!graph) return;
+    if (!graph.busy && graph.stale) this.#refreshResources(graph);
+    this.#frameDue = graph.busy;
+    this.skippedFrame = graph.busy || !graph.draw(timeMs);
+    this.#draws++;
+    this.#everSkipped ||= this.skippedFrame && !this.#frameDue;
+  }
+
+  repeatFrame(): boolean {
+    return this.#everSkipped && !this.#frameDue && this.#gpu?.ledger.repeatFrame() === true;
   }
 
   async verifyFrame({ signal }: Epoch): Promise<void> {
-    if (!this.#held) return;
-    const { backend, graph } = this.#held;
-    for (this.#fitCanvas(); graph.stale; this.#fitCanvas()) {
-      await graph.update();
-      signal.throwIfAborted();
-    }
-    await backend.drawVerified(() => {
+    const graph = this.#graph;
+    if (!graph) return;
+    const drawAgain = (): void => {
       signal.throwIfAborted();
       this.#fitCanvas();
-      this.#drawFrame();
-    });
-    signal.throwIfAborted();
-    this.#chain.lossesOf(backend).ready(performance.now());
-    this.#live = this.#hadPicture = true;
+      this.draw(this.#timeMs);
+    };
+    // The container may have changed its size meanwhile.
+    if (this.#fitCanvas()) drawAgain();
+    do {
+      if (this.#frameDue) await graph.update().then(drawAgain);
+      if (!this.#frameDue) await graph.backend.verifyFrame?.(drawAgain);
+      signal.throwIfAborted();
+    } while (this.#frameDue);
+    this.#chain.lossesOf(graph.backend).ready(performance.now());
+    this.#live = this.#hadPicture = this.#graphVerified = true;
   }
 
   contextIsDead(): boolean {
@@ -99,16 +145,22 @@ export class RawAdapter implements Adapter {
 
   quiesce(lost: boolean): void {
     if (!lost) this.#chain.resetLosses();
-    else if (this.#held) this.#chain.lossesOf(this.#held.backend).lost(performance.now());
+    else if (this.#backend) this.#chain.lossesOf(this.#backend).lost(performance.now());
+    if (!this.#gpu || !this.#graphVerified) this.discard();
     for (const backend of this.#chain.backends) backend.quiesce(lost);
-    this.#held = undefined;
+    this.#backend = undefined;
     this.#live = false;
+  }
+
+  discard(): void {
+    this.#discardAllBut(undefined);
   }
 
   dispose(): void {
     this.#unobserve?.();
-    for (const backend of this.#chain.backends) backend.dispose?.();
+    this.discard();
     this.quiesce(false);
+    for (const backend of this.#chain.backends) backend.dispose?.();
     this.canvases.clear();
     this.#box?.remove();
   }
@@ -117,7 +169,7 @@ export class RawAdapter implements Adapter {
     if (!this.#chain.backends.some(({ entries }) => entries.some(([known]) => known === name))) {
       throw new TypeError(`SceneRevive: there is no resource named "${name}"`);
     }
-    this.#held?.graph.invalidate(name);
+    this.#graph?.invalidate(name);
     this.#host.invalidate();
   }
 
@@ -139,25 +191,25 @@ export class RawAdapter implements Adapter {
     return this.#options.selectable?.() ?? [];
   }
 
-  #drawFrame(): void {
-    if (!this.#held) return;
-    const { graph, epoch } = this.#held;
-    if (!graph.busy && graph.stale) this.#refreshResources(graph, epoch);
-    if (!graph.busy) graph.draw(this.#timeMs);
+  #discardAllBut(kept: Backend | undefined): void {
+    this.#graph?.discard();
+    this.#graph = undefined;
+    this.#graphVerified = false;
+    for (const backend of this.#chain.backends) if (backend !== kept) backend.discard?.();
   }
 
   /** After a resize or `remake`. While an async factory keeps the table from being whole, the poster is shown. */
-  #refreshResources(graph: ResourceGraph, epoch: Epoch): void {
+  #refreshResources(graph: ResourceGraph): void {
     const updated = graph.update();
     const waits = graph.busy;
-    if (waits) this.canvases.showPoster();
+    if (waits && this.#live) this.canvases.showPoster();
     updated.then(
       () => {
-        if (!waits || epoch.ended) return;
+        if (!waits || graph.discarded) return;
         if (this.#live) this.canvases.hidePoster();
         this.#host.drawNow();
       },
-      (error) => epoch.ended || this.#host.reportError(error),
+      (error) => graph.discarded || this.#host.reportError(error),
     );
   }
 
@@ -173,7 +225,8 @@ export class RawAdapter implements Adapter {
     );
     const [width, height] = [size.width, size.height].map((side) => Math.max(1, Math.round(side * ratio)));
     const { original } = this.canvases;
-    if (original.width === width && original.height === height) return false;
+    const now = sizeOf(original);
+    if (now.width === width && now.height === height) return false;
     Object.assign(original, { width, height });
     return true;
   }

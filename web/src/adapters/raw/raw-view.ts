@@ -1,4 +1,5 @@
 import { CanvasStack } from '../../dom/canvas-stack.ts';
+import { setBudget } from '../../ledger/index.ts';
 import { createController } from '../../view/controller.ts';
 import type { Controller } from '../../view/plain-controller.ts';
 import { PublicView } from '../../view/public-view.ts';
@@ -28,6 +29,7 @@ export function startView(kind: string, options: RawOptions & Placement, backend
   if (canvas !== undefined && (container || canvas?.localName !== 'canvas')) {
     throw new TypeError('SceneRevive: give either a `container` or a `canvas` element');
   }
+  if (options.budgetBytes !== undefined) setBudget(options.budgetBytes);
   const { canvases, box } = canvas ? { canvases: new CanvasStack(canvas) } : CanvasStack.within(container);
   const controller = createController({
     ...options,

@@ -1,5 +1,5 @@
 import type { CanvasStack } from '../../dom/canvas-stack.ts';
-import type { Epoch } from '../../recovery/epoch.ts';
+import { Epoch } from '../../recovery/epoch.ts';
 import { asRecoveryError, RecoveryError } from '../../recovery/recovery-error.ts';
 import type { Backend, FactoryObjects } from './backend.ts';
 import { Interceptors } from './interceptors.ts';
@@ -17,24 +17,26 @@ interface Run {
   objects?: FactoryObjects;
 }
 
-/** A table's resources on one epoch's context. It learns what each factory depends on from what it reads. */
+/** The results of one run of a table. It learns what each factory depends on from what it reads. */
 export class ResourceGraph<Api = unknown> {
   readonly made: Record<string, unknown> = {};
-  readonly #backend: Backend<Api>;
+  readonly backend: Backend<Api>;
   readonly #api: Api;
   readonly #canvases: CanvasStack;
-  readonly #epoch: Epoch;
+  /** Ends when the results are thrown away. Under a ledger that may be many contexts later. */
+  readonly #lifetime: Epoch;
   readonly #runs = new Map<string, Run>();
   readonly #due: Set<string>;
   #size = '';
+  #updated: Promise<void> | undefined;
   /** An async factory is at work, so the table is not whole. */
   busy = false;
 
   constructor(backend: Backend<Api>, api: Api, canvases: CanvasStack, epoch: Epoch) {
-    this.#backend = backend;
+    this.backend = backend;
     this.#api = api;
     this.#canvases = canvases;
-    this.#epoch = epoch;
+    this.#lifetime = new Epoch(epoch.id, () => epoch.drop());
     this.#due = new Set(backend.entries.map(([name]) => name));
   }
 
@@ -43,34 +45,47 @@ export class ResourceGraph<Api = unknown> {
     return this.#due.size > 0 || this.#size !== this.#canvasSize();
   }
 
+  get discarded(): boolean {
+    return this.#lifetime.ended;
+  }
+
+  discard(): void {
+    this.#lifetime.end();
+  }
+
   invalidate(name: string): void {
     if (this.#runs.has(name)) this.#due.add(name);
   }
 
-  draw(timeMs: number): void {
-    this.#backend.draw(this.#api, this.made, timeMs);
+  draw(timeMs: number): boolean {
+    return this.backend.draw(this.#api, this.made, timeMs);
   }
 
   /** Runs the factories that are due, and those that need them. Without an async one, all is made on return. */
-  async update(): Promise<void> {
+  update(): Promise<void> {
+    if (!this.busy) this.#updated = this.#runDue();
+    return this.#updated as Promise<void>;
+  }
+
+  async #runDue(): Promise<void> {
     this.#followSize();
     const runs = new Map<string, Run>();
     let failure: Promise<RecoveryError> | undefined;
     this.busy = true;
-    for (const entry of this.#backend.entries) {
+    for (const entry of this.backend.entries) {
       const [name] = entry;
-      const last = this.#runs.get(name);
-      const outdated = [...(last?.needs ?? [])].some((need) => runs.has(need));
-      if (!this.#due.delete(name) && !outdated) continue;
-      last?.objects?.free();
+      if (!this.#due.delete(name)) continue;
+      for (const other of this.#runs.values()) if (other.needs.has(name)) this.#due.add(other.name);
+      this.#runs.get(name)?.objects?.free();
       const run: Run = { name, needs: new Set(), readSize: false };
       this.#runs.set(name, run);
       try {
         const pending = this.#make(entry, run);
         if (pending) await pending;
-        this.#epoch.signal.throwIfAborted();
+        this.#lifetime.signal.throwIfAborted();
       } catch (error) {
-        this.#epoch.signal.throwIfAborted();
+        this.#lifetime.signal.throwIfAborted();
+        this.#due.add(name);
         failure = factoryThrew(run, error);
         break;
       }
@@ -79,10 +94,13 @@ export class ResourceGraph<Api = unknown> {
     // Asked only now, so that programs compile side by side; and before `failure`, which is often just the result.
     const invalid = [...runs.values()].map(async ({ name, objects }) => {
       const message = await objects?.validate();
-      return message ? buildError(name, message) : undefined;
+      if (!message) return undefined;
+      this.#due.add(name);
+      return buildError(name, message);
     });
     this.busy = failure !== undefined;
     const first = (await Promise.all([...invalid, failure])).find(Boolean);
+    if (failure) this.busy = false;
     if (first) throw first;
   }
 
@@ -95,12 +113,12 @@ export class ResourceGraph<Api = unknown> {
     const size = this.#canvasSize();
     if (size === this.#size) return;
     this.#size = size;
-    this.#backend.resized?.(this.#api);
+    this.backend.resized?.(this.#api);
     for (const { name, readSize } of this.#runs.values()) if (readSize) this.#due.add(name);
   }
 
   #make([name, make]: Entry<Api>, run: Run): Promise<void> | undefined {
-    const { signal } = this.#epoch;
+    const { signal } = this.#lifetime;
     const interceptors = new Interceptors();
     const stopIntercepting = (): void => {
       signal.removeEventListener('abort', stopIntercepting);
@@ -122,10 +140,10 @@ export class ResourceGraph<Api = unknown> {
     signal.addEventListener('abort', stopIntercepting);
     const { original, current } = this.#canvases;
     for (const canvas of new Set([original, current])) interceptors.reads(canvas, CANVAS_SIZES, onSizeRead);
-    run.objects = this.#backend.trackFactory?.(this.#api, interceptors, onSizeRead);
+    run.objects = this.backend.trackFactory?.(this.#api, interceptors, onSizeRead);
     try {
       const result = make(this.#api, this.#madeBefore(run), { signal });
-      if (result instanceof Promise) return this.#epoch.fence(result).then(keep, fail);
+      if (result instanceof Promise) return this.#lifetime.fence(result).then(keep, fail);
       keep(result);
       return undefined;
     } catch (error) {
@@ -137,7 +155,7 @@ export class ResourceGraph<Api = unknown> {
   #madeBefore(run: Run): Record<string, unknown> {
     const before = {};
     let earlier = true;
-    for (const [name] of this.#backend.entries) {
+    for (const [name] of this.backend.entries) {
       earlier &&= name !== run.name;
       const read = (): unknown => {
         run.needs.add(name);

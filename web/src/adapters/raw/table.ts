@@ -1,7 +1,7 @@
 // How an app writes down its resources.
 
 export interface FactoryContext {
-  /** Aborts when the context that the factory works on is gone. */
+  /** Aborts when the table's results are thrown away. */
   signal: AbortSignal;
 }
 

@@ -6,6 +6,8 @@ export type Placement = { container: HTMLElement; canvas?: never } | { canvas: H
 export interface RawOptions<Saved = unknown, Pose = unknown> extends ViewOptions<Saved> {
   frameloop?: Frameloop;
   maxPixelRatio?: number;
+  /** The page's budget for copies kept in memory. */
+  budgetBytes?: number;
   /** The app's camera as JSON, for the checkpoint. It is loaded when a dead page is loaded again. */
   camera?: AppState<Pose>;
   /** Shows a selection. It runs again at each recovery, so it must not act on it. */

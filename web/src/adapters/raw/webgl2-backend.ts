@@ -1,11 +1,13 @@
 import { openContext } from '../../gpu/webgl.ts';
 import { WebGLContextManager } from '../../gpu/webgl-context-manager.ts';
+import { Ledger } from '../../ledger/index.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
 import { RecoveryError } from '../../recovery/recovery-error.ts';
+import { LedgerContext } from '../ledger-context.ts';
 import { type Backend, type BackendHost, checkDraw, type FactoryObjects, usedCanvases } from './backend.ts';
 import type { Interceptors } from './interceptors.ts';
 import { type Entry, entriesOf, type MadeBy, type Resources } from './table.ts';
-import { WebGL2FactoryObjects } from './webgl2-factory-objects.ts';
+import { faultOf } from './webgl2-checks.ts';
 
 type Gl = WebGL2RenderingContext;
 
@@ -24,8 +26,8 @@ export class WebGL2Backend implements Backend<Gl> {
   readonly #recipe: WebGL2Recipe;
   readonly #attributes: WebGLContextAttributes;
   #manager: WebGLContextManager | undefined;
-  /** The first picture was made without an INVALID_OPERATION. Undefined until there has been one. */
-  #beganClean: boolean | undefined;
+  #usedRetiredHandle = false;
+  gpu: LedgerContext | undefined;
 
   constructor(recipe: WebGL2Recipe) {
     checkDraw(recipe?.draw, 'draw');
@@ -40,41 +42,63 @@ export class WebGL2Backend implements Backend<Gl> {
 
   async open(epoch: Epoch, host: BackendHost): Promise<Gl> {
     this.#manager ??= this.#createManager(host);
-    const step = await this.#manager.open(epoch);
+    const manager = this.#manager;
+    if (!this.gpu) {
+      await manager.open(epoch);
+      epoch.signal.throwIfAborted();
+      if (host.enabled) this.gpu = this.#addLedger(manager, host);
+      else manager.listener = { contextLost: () => host.view.contextLost('context-lost') };
+    }
+    await this.gpu?.open(epoch);
     epoch.signal.throwIfAborted();
-    const gl = this.#manager.gl as Gl;
-    const missing = this.#recipe.extensions?.filter((name) => !gl.getExtension(name)) ?? [];
+    const missing = this.#recipe.extensions?.filter((name) => !manager.gl?.getExtension(name)) ?? [];
     if (missing.length > 0 && !this.contextIsDead()) {
       this.quiesce(false);
       throw new RecoveryError('poorer-context', `the context lacks ${missing.join(', ')}`);
     }
-    if (step) host.recordStep(step);
-    return gl;
+    return this.gpu?.ledger.gl ?? (manager.gl as Gl);
   }
 
-  trackFactory(gl: Gl, interceptors: Interceptors, onSizeRead: () => void): FactoryObjects {
+  trackFactory(gl: Gl, interceptors: Interceptors, onSizeRead: () => void): FactoryObjects | undefined {
     interceptors.reads(gl, ['drawingBufferWidth', 'drawingBufferHeight'], onSizeRead);
-    return new WebGL2FactoryObjects(gl, interceptors);
+    const ledger = this.gpu?.ledger;
+    if (!ledger) return undefined;
+    const before = ledger.objectCount;
+    let last = before;
+    let result: unknown;
+    return {
+      end: (made) => {
+        last = ledger.objectCount;
+        result = made;
+      },
+      validate: () =>
+        ledger
+          .objectsBetween(before, last)
+          .map((object) => faultOf(gl, object, result))
+          .find(Boolean),
+      free: () => {
+        for (const { kind, handle } of ledger.objectsBetween(before, last)) Reflect.get(gl, `delete${kind}`)(handle);
+      },
+    };
   }
 
   resized(gl: Gl): void {
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
   }
 
-  draw(gl: Gl, made: object, timeMs: number): void {
-    if (!gl.isContextLost()) this.#recipe.draw(gl, made as never, timeMs);
+  draw(gl: Gl, made: object, timeMs: number): boolean {
+    if (this.context?.isContextLost() !== false) return false;
+    this.#usedRetiredHandle = false;
+    this.#recipe.draw(gl, made as never, timeMs);
+    if (this.#usedRetiredHandle) {
+      throw new RecoveryError('draw-error', 'the table ran again, and a handle or location is kept outside the table');
+    }
+    this.gpu?.assertComplete();
+    return this.gpu?.ledger.drewCanvas ?? true;
   }
 
-  drawVerified(frame: () => void): void {
-    frame();
-    const clean = !this.#takeErrors().includes(WebGL2RenderingContext.INVALID_OPERATION);
+  verifyFrame(): void {
     this.#manager?.verifyFrame();
-    this.#beganClean ??= clean;
-    if (clean || !this.#beganClean) return;
-    throw new RecoveryError(
-      'draw-error',
-      'INVALID_OPERATION after a recovery, and none before: a handle or location is kept outside the table',
-    );
   }
 
   contextIsDead(): boolean {
@@ -82,29 +106,39 @@ export class WebGL2Backend implements Backend<Gl> {
   }
 
   quiesce(lost: boolean): void {
-    this.#manager?.quiesce(lost);
+    (this.gpu ?? this.#manager)?.quiesce(lost);
+  }
+
+  /** The manager stays, since the canvas may be the app's. */
+  discard(): void {
+    const { gpu } = this;
+    this.gpu = undefined;
+    gpu?.detach();
+    gpu?.ledger.retireHandles(() => {
+      this.#usedRetiredHandle = true;
+    });
+    gpu?.ledger.dispose();
   }
 
   dispose(): void {
     this.#manager?.dispose();
   }
 
-  #createManager(host: BackendHost): WebGLContextManager {
-    const { original } = host.canvases;
+  #createManager({ canvases }: BackendHost): WebGLContextManager {
+    const { original } = canvases;
     const gl = usedCanvases.has(original) ? null : openContext(original, this.#attributes);
     usedCanvases.add(original);
-    const manager = new WebGLContextManager(host.canvases, gl, this.#attributes);
-    manager.listener = {
-      contextLost: () => host.contextLost('context-lost'),
-    };
-    return manager;
+    return new WebGLContextManager(canvases, gl, this.#attributes);
   }
 
-  #takeErrors(): number[] {
-    const errors: number[] = [];
-    for (let error = this.context?.getError(); error && !errors.includes(error); error = this.context?.getError()) {
-      errors.push(error);
-    }
-    return errors;
+  #addLedger(manager: WebGLContextManager, host: BackendHost): LedgerContext {
+    const ledger = new Ledger(manager.gl as Gl, host.canvases.original);
+    for (const name of this.#recipe.extensions ?? []) ledger.gl.getExtension(name);
+    return new LedgerContext(host.view, ledger, manager, {
+      frameDrawn: host.canvasDrawn,
+      drawsOnRequest: host.drawsOnRequest,
+      // What the ledger cannot restore, the table makes again.
+      restoreError: (cause, detail) => new RecoveryError(cause, detail, {}),
+    });
   }
 }

@@ -1,9 +1,17 @@
 import { DeviceMonitor } from '../../gpu/device-monitor.ts';
 import { refuseSoftware } from '../../gpu/software-check.ts';
+import { renewSnapshots } from '../../gpu/webgl.ts';
 import type { Epoch } from '../../recovery/epoch.ts';
 import { RecoveryError } from '../../recovery/recovery-error.ts';
-import { type Backend, type BackendHost, checkDraw, type FactoryObjects, takeContext } from './backend.ts';
-import type { Interceptors } from './interceptors.ts';
+import {
+  type Backend,
+  type BackendHost,
+  checkDraw,
+  type FactoryObjects,
+  takeContext,
+  usedCanvases,
+} from './backend.ts';
+import { Interceptors } from './interceptors.ts';
 import { type Entry, entriesOf, type MadeBy, type Resources } from './table.ts';
 
 /** What WebGPU's factories and `draw` are given. The context is configured for the device. */
@@ -33,6 +41,11 @@ export class WebGPUBackend implements Backend<Gpu> {
   readonly quality = 'full';
   readonly entries: Entry<Gpu>[];
   readonly #recipe: WebGPURecipe;
+  readonly #interceptors = new Interceptors();
+  /** Present from an epoch's first frame on. */
+  #firstError: (() => Promise<string | undefined>) | undefined;
+  #verified = false;
+  #drewCanvas = false;
   #monitor: DeviceMonitor | undefined;
   #host: BackendHost | undefined;
   #context: GPUCanvasContext | null = null;
@@ -52,8 +65,8 @@ export class WebGPUBackend implements Backend<Gpu> {
     if (epoch.ended) device.destroy();
     epoch.signal.throwIfAborted();
     this.#host = host;
-    this.#monitor = new DeviceMonitor(host, device);
-    // Never the lost device's canvas: after a crash Chromium shows it, but reads it as empty, so it gives no poster.
+    this.#monitor = new DeviceMonitor(host.view, device);
+    const used = usedCanvases.has(host.canvases.original);
     const context = takeContext(host.canvases, (canvas) => canvas.getContext('webgpu'));
     this.#context = context;
     if (!context) {
@@ -61,9 +74,13 @@ export class WebGPUBackend implements Backend<Gpu> {
       throw new RecoveryError('no-context', 'the canvas gives no WebGPU context');
     }
     const { format = navigator.gpu.getPreferredCanvasFormat(), ...configuration } = this.#recipe.configuration ?? {};
+    if (used) renewSnapshots(context);
     // The canvas is black from here on, and stays under the poster until the first frame is finished.
     context.configure({ ...configuration, device, format });
-    host.recordStep('fresh-canvas');
+    this.#interceptors.reads(context, ['getCurrentTexture'], () => {
+      this.#drewCanvas = true;
+      queueMicrotask(host.canvasDrawn);
+    });
     return { device, context, format };
   }
 
@@ -84,18 +101,19 @@ export class WebGPUBackend implements Backend<Gpu> {
     };
   }
 
-  draw(gpu: Gpu, made: object, timeMs: number): void {
+  draw(gpu: Gpu, made: object, timeMs: number): boolean {
+    if (!this.#verified) this.#firstError ??= this.#monitor?.catchErrors();
+    this.#drewCanvas = false;
     this.#recipe.draw(gpu, made as never, timeMs);
+    return this.#drewCanvas;
   }
 
-  async drawVerified(frame: () => void): Promise<void> {
-    const monitor = this.#monitor as DeviceMonitor;
-    const firstError = monitor.catchErrors();
-    frame();
-    const [error] = await Promise.all([firstError(), monitor.finish()]);
+  async verifyFrame(drawAgain: () => void): Promise<void> {
+    this.#verified = true;
+    const [error] = await Promise.all([this.#firstError?.(), this.#monitor?.finish()]);
     if (error) throw new RecoveryError('draw-error', error);
     // Listeners read the canvas in the task of READY, and the frame that was waited for has left it by now.
-    frame();
+    drawAgain();
   }
 
   contextIsDead(): boolean {
@@ -104,8 +122,10 @@ export class WebGPUBackend implements Backend<Gpu> {
 
   quiesce(): void {
     const monitor = this.#monitor;
-    this.#monitor = undefined;
+    this.#monitor = this.#firstError = undefined;
+    this.#verified = false;
     if (!monitor) return;
+    this.#interceptors.close();
     monitor.released = true;
     this.#context?.unconfigure();
     monitor.device.destroy();

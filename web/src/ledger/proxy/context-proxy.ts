@@ -42,7 +42,7 @@ const GROUPS = [
 /** The context that the engine holds. It passes for a real one, and has the same members as this browser's. */
 export function createContextProxy(parts: Parts): Gl {
   const { context, state, lostContent, forward } = parts;
-  const { canvas } = context.gl;
+  const { canvas } = context;
   const native = (context.webgl1 ? WebGLRenderingContext : WebGL2RenderingContext).prototype;
   const methods: Methods = Object.assign({}, ...GROUPS.map((group) => group(parts)));
   validate(methods, parts);

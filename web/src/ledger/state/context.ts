@@ -8,14 +8,14 @@ export class CurrentContext {
   readonly errors = new Set<number>();
   readonly attributes: WebGLContextAttributes | null;
   readonly webgl1: boolean;
-  /** The app's own, whichever canvas the present context is on. */
-  readonly canvas: Gl['canvas'];
 
-  /** `gl` is `NO_CONTEXT` from a suspension until the end of the restore. */
-  constructor(public gl: Gl) {
+  /** `gl` is `NO_CONTEXT` from a suspension until the end of the restore. `canvas` is the app's own. */
+  constructor(
+    public gl: Gl,
+    readonly canvas: Gl['canvas'] = gl.canvas,
+  ) {
     this.attributes = gl.getContextAttributes();
     this.webgl1 = isWebGL1(gl);
-    this.canvas = gl.canvas;
   }
 
   get suspended(): boolean {
