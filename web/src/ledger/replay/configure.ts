@@ -101,7 +101,9 @@ function applyFramebufferState(replay: Replay, target: number, state: Framebuffe
     if (both && point === GL.STENCIL_ATTACHMENT) continue;
     attach(replay, target, both && point === GL.DEPTH_ATTACHMENT ? GL.DEPTH_STENCIL_ATTACHMENT : point, attachment);
   }
-  if (target !== GL.READ_FRAMEBUFFER) replay.gl.drawBuffers(drawBuffers);
+  // Once it has been called, deleting an attachment of the read framebuffer turns Chromium's draw buffer off.
+  const asNew = drawBuffers.length === 1 && drawBuffers[0] === GL.COLOR_ATTACHMENT0;
+  if (target !== GL.READ_FRAMEBUFFER && !asNew) replay.gl.drawBuffers(drawBuffers);
   if (target !== GL.DRAW_FRAMEBUFFER) replay.gl.readBuffer(readBuffer);
 }
 
