@@ -87,7 +87,8 @@ export class WebGL2Backend implements Backend<Gl> {
   }
 
   draw(gl: Gl, made: object, timeMs: number): boolean {
-    if (this.context?.isContextLost() !== false) return false;
+    // The lost event is on its way. That is no frame that the app left out.
+    if (this.context?.isContextLost() !== false) return true;
     this.#usedRetiredHandle = false;
     this.#recipe.draw(gl, made as never, timeMs);
     if (this.#usedRetiredHandle) {
