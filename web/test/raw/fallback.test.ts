@@ -38,7 +38,7 @@ test('in mid-life WebGPU falls back to WebGL 2, then to Canvas 2D, with camera a
   expectSamePicture(await t.livePicture(), before, 0);
   expect(await t.run('[qualities, document.querySelectorAll("canvas").length]')).toEqual([
     ['webgl2', 'canvas2d', 'full'],
-    2,
+    1,
   ]);
 });
 
