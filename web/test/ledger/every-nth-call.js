@@ -2,9 +2,11 @@
 import 'scenerevive/guard';
 import { attach, revive } from 'scenerevive/three';
 import * as THREE from 'three';
-import { bake, boards, rings } from './scenes.js';
+import { bake, boards } from './scenes.js';
 
-const native = WebGL2RenderingContext.prototype;
+/** The release of three.js that still has this is the one for WebGL 1. */
+const { WebGL1Renderer } = { ...THREE };
+const native = (WebGL1Renderer ? WebGLRenderingContext : WebGL2RenderingContext).prototype;
 const { getExtension } = native;
 const fuse = { left: Infinity, calls: 0, counted: /./ };
 for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(native))) {
@@ -19,15 +21,21 @@ for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(
 // Without this, the view would take so many losses in a row for a broken device.
 globalThis[Symbol.for('scenerevive.inspector')] = { register() {}, injected: () => true };
 
+const RINGS = {
+  vertexShader: 'varying vec2 at; void main() { at = uv; gl_Position = vec4(position, 1.); }',
+  fragmentShader:
+    'varying vec2 at; void main() { gl_FragColor = vec4(vec3(.9, .6, .2) * step(.5, fract(length(at) * 5.)) + .1, 1.); }',
+};
+
 function build({ renderer }) {
   const target = new THREE.WebGLRenderTarget(16, 16);
-  bake(renderer, target, rings('.9, .6, .2'));
+  bake(renderer, target, new THREE.ShaderMaterial(RINGS));
   const data = Uint8Array.from({ length: 64 }, (_, at) => at * 37);
   return boards(target.texture, Object.assign(new THREE.DataTexture(data, 4, 4), { needsUpdate: true }));
 }
 
 const container = Object.assign(document.querySelector('#view'), { style: 'width:48px;height:36px' });
-const createRenderer = ({ canvas }) => new THREE.WebGLRenderer({ canvas });
+const createRenderer = ({ canvas }) => new (WebGL1Renderer ?? THREE.WebGLRenderer)({ canvas });
 const frame = () => new Promise(requestAnimationFrame);
 
 const mounts = {

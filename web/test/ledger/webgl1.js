@@ -190,7 +190,7 @@ async function acrossLoss(make, fill) {
   lose(ledger.real);
   await sleep(0);
   await ledger.restore(make(), new AbortController().signal);
-  const outcome = {};
+  const outcome = ledger.rolledBackMs ? { rolledBack: true } : {};
   for (const [name, read] of Object.entries(readers[0])) {
     if (!read) continue;
     const [expected, actual] = [read(), readers[1][name]()];
@@ -230,16 +230,19 @@ export function preservedCanvas(alpha) {
   );
 }
 
-/** A depth renderbuffer cannot be read. `recorded` says whether its recipe can bring it back. */
-export function depthRenderbuffer(recorded) {
+/** A depth renderbuffer cannot be read. `recorded` says whether its draws have a recipe. */
+export function depthRenderbuffer(recorded, frames = 1) {
   return acrossLoss(
     () => context(SIDE, SIDE),
-    (gl) => {
+    async (gl) => {
       const app = new App(gl);
       const framebuffer = app.target(app.texture(GL.RGBA));
       app.renderbuffer(GL.DEPTH_COMPONENT16, GL.DEPTH_ATTACHMENT);
       gl.enable(GL.DEPTH_TEST);
-      app.paint(recorded ? 'if (at.x < .5) discard; gl_FragColor = vec4(1.);' : HOLES);
+      for (let frame = 0; frame < frames; frame++) {
+        app.paint(recorded ? 'if (at.x < .5) discard; gl_FragColor = vec4(1.);' : HOLES);
+        await sleep(0);
+      }
       const tested = () => {
         gl.bindFramebuffer(GL.FRAMEBUFFER, framebuffer);
         app.draw('gl_FragColor = vec4(at, 0., 1.);');

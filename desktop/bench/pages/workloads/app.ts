@@ -39,7 +39,7 @@ export const container = document.getElementById('view') as HTMLElement;
 Object.assign(container.style, { width: `${width}px`, height: `${height}px` });
 
 export function createRenderer({ canvas }: { canvas: HTMLCanvasElement }): WebGLRenderer {
-  const context = (webgl === '1' && canvas.getContext('webgl', { antialias: false })) || undefined;
+  const context = (webgl === '1' && canvas.getContext('webgl', { alpha: false, antialias: false })) || undefined;
   return new WebGLRenderer({ canvas, context });
 }
 

@@ -3,6 +3,7 @@ import type { ImageResource, Renderbuffer } from '../state/image-resource.ts';
 import { type Handle, realOf } from '../state/resource.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import { faceOf } from '../state/texture.ts';
+import { usageOf } from '../tracking/records.ts';
 import { Step } from '../tracking/step.ts';
 import { asIntegers, GL } from '../webgl/gl.ts';
 import type { Methods } from './forwarder.ts';
@@ -35,11 +36,9 @@ export function framebufferMethods({
     if (!renderbuffer) return;
     const [internalFormat, width, height] = asIntegers(args.slice(-3));
     const shape = { level: 0, firstLayer: 0, layers: 1, width, height, internalFormat, samples };
-    storage.allocate(
-      renderbuffer,
-      shape,
-      new Step({ kind: 'allocateRenderbuffer', renderbuffer, call: { method, args } }),
-    );
+    const allocation = new Step({ kind: 'allocateRenderbuffer', renderbuffer, call: { method, args } });
+    for (const it of storage.allocate(renderbuffer, shape, allocation))
+      usageOf(it).unreadable = context.webgl1 && it.aspect === 'depth';
   }
 
   return {

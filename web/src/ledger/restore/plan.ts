@@ -67,7 +67,7 @@ export class Planner {
   rollBackContinuous(): void {
     const { frames, queue } = this;
     resolveContent(
-      queue.changed.keys().filter((it) => usageOf(it).continuousAt(frames.frame)),
+      queue.changed.keys().filter((it) => usageOf(it).continuousAt(frames.frame) || usageOf(it).outgrewLog),
       frames.frame,
       queue,
     );

@@ -50,7 +50,7 @@ export class Link extends Uniforms {
   everLinked = false;
   /** The present context has. */
   linked = false;
-  /** A second context has agreed that it does not link. */
+  /** It does not link, and that is not for want of a GPU. */
   invalid = false;
   /** The present context has it, but not yet its uniform values. */
   uniformsPending = false;

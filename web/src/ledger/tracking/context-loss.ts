@@ -32,7 +32,7 @@ function rollBack(target: Target, frame: number, broken: ReadonlySet<Step>): boo
     if (step) step.at = usage.writes.at;
     return true;
   };
-  if (content.streamed && head) return backTo(head);
+  if ((content.streamed && head) || usage.outgrewLog) return backTo(head);
   // After a clear, the steps so far give an empty picture, and the copy gives a whole one.
   if (usage.continuousAt(frame)) return backTo(copy && (!head || usage.replacedAt > copy.at) ? copy : head);
   return copy !== null && usage.recurringAt(frame) && backTo(copy, usage.deadlineFrom(frame));

@@ -107,7 +107,7 @@ export class GpuWrites {
       }
       if (usage.transient) this.queue.cancel(target);
       else this.queue.add(target);
-      reproducible &&= content.reproducible;
+      reproducible &&= content.reproducible && (!usage.outgrewLog || this.frames.outage);
       affordable ||= usage.tokens >= 1 || (replaces && !usage.transient);
     }
     if (reproducible && affordable) return true;

@@ -12,11 +12,15 @@ const UNREAD_REPLACEMENTS = 8;
 /** Replaced this often at a steady rate, at most so many frames apart, it can be expected to be replaced again. */
 const PERIODS_MIN = { drawn: 4, uploaded: 2 };
 const PERIOD_MAX = 120;
+/** A log that no copy can shorten would hold on to all that it read, and take as long to replay as it took to draw. */
+const UNREADABLE_FRAMES_MAX = 30;
 
 /** How the app uses a subresource from frame to frame, which decides what is worth keeping of it. */
 export class Usage {
   /** The GPU has written it. */
   drawn = false;
+  /** It is a depth renderbuffer of WebGL 1, of which there can be no copy. */
+  unreadable = false;
   tokens = TOKENS_MAX;
   readonly writes = new WriteRate();
   /** The frames that have replaced all of it from the CPU. */
@@ -25,6 +29,7 @@ export class Usage {
 
   /** The frames that have built on what an earlier frame left in it. */
   private readonly accumulating = new WriteRate();
+  private accumulatedFrames = 0;
   private replacedFrame = -1;
   private replacements = 0;
   /** The frames between the last two replacements, and how many in a row have kept that rate. */
@@ -50,6 +55,11 @@ export class Usage {
   /** It builds on itself in every frame, so an older copy will do. */
   continuousAt(frame: number): boolean {
     return this.writes.busyAt(frame) && this.accumulating.busyAt(frame);
+  }
+
+  /** Too many frames have built on it for its log to go on, so what the log gives will have to do. */
+  get outgrewLog(): boolean {
+    return this.unreadable && this.accumulatedFrames > UNREADABLE_FRAMES_MAX;
   }
 
   /** It is replaced every few frames, as a throttled shadow map or a chart is. */
@@ -82,6 +92,7 @@ export class Usage {
   /** Notes that all of it is replaced. */
   replaced(frame: number, now: number): void {
     this.replacedAt = now;
+    this.accumulatedFrames = 0;
     const gap = frame - this.replacedFrame;
     if (gap) {
       this.replacements++;
@@ -97,6 +108,7 @@ export class Usage {
       this.consumed ||= sampled;
     } else if (this.drawn && (sampled || this.writes.frame !== frame)) {
       this.persistent = true;
+      if (this.accumulating.frame !== frame) this.accumulatedFrames++;
       this.accumulating.note(frame, now);
     }
   }
