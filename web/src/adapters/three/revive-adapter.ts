@@ -34,7 +34,7 @@ export class ReviveAdapter implements Adapter, SceneSource {
   /** Lets `ledgerBytes` show what a release has failed to free. */
   #discardedLedger: WeakRef<Ledger> | undefined;
   #builds = 0;
-  #refusedOptions: unknown;
+  #refused: [options: unknown, type: string] | undefined;
   #firstFrame = true;
   #firstTimeMs = 0;
   #targets = 0;
@@ -81,7 +81,7 @@ export class ReviveAdapter implements Adapter, SceneSource {
     await this.#device?.prepareMove();
     epoch.signal.throwIfAborted();
     // three.js logs an error at each refusal, so after one it is left alone until there is a context to be had.
-    if (this.#refusedOptions) closeContext(openContext(document.createElement('canvas'), this.#refusedOptions));
+    if (this.#refused) closeContext(openContext(document.createElement('canvas'), ...this.#refused));
     const renderer = await this.#createRenderer(epoch);
     if (epoch.ended) return renderer.dispose();
     if (this.#device && isNodeRenderer(renderer)) return this.#moveScene(this.#device, renderer);
@@ -188,14 +188,14 @@ export class ReviveAdapter implements Adapter, SceneSource {
     const getContext = (type: string, asked?: unknown): unknown => {
       if (type === 'webgpu') return HTMLCanvasElement.prototype.getContext.call(canvas, type);
       const late = epoch.ended && this.#gpu?.ledger.gl.canvas !== canvas;
-      if (type !== 'webgl2' || refusal || late) return null;
+      if ((type !== 'webgl2' && type !== 'webgl') || refusal || late) return null;
       try {
         if (this.#device) refuseWebGL(asked);
-        this.#gpu ??= this.#addLedger(openContext(canvas, asked), asked);
+        this.#gpu ??= this.#addLedger(openContext(canvas, asked, type), asked);
         return this.#gpu.ledger.gl;
       } catch (error) {
         refusal = error;
-        this.#refusedOptions = asked ?? {};
+        this.#refused = [asked, type];
         return null;
       }
     };
@@ -216,7 +216,7 @@ export class ReviveAdapter implements Adapter, SceneSource {
         );
       }
       if (isNodeRenderer(renderer)) await renderer.init();
-      this.#refusedOptions = undefined;
+      this.#refused = undefined;
       return renderer;
     } catch (error) {
       throw asRecoveryError(refusal ?? error, 'build-error');
