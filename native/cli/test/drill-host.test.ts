@@ -19,7 +19,7 @@ function hostedApp(settings) {
   return ({ folder, hilog }) => {
     let running = null;
     function launch() {
-      const args = [JSON.stringify({ folder, hilog, skipsTime: true, ...settings })];
+      const args = [JSON.stringify({ folder, hilog, ...settings })];
       const options = { execArgv: ['--import', 'tsx'], stdio: ['ignore', 'pipe', 'inherit', 'ipc'] };
       const child = fork(inPackage('native/cli/test/hosted-app.ts'), args, options);
       // The browser holds the app's standard output, so that closes only once the profile is free.
@@ -95,24 +95,36 @@ it('finds each planted fault, where a GPU crash ends the app', { timeout: 300_00
       /^lose: leaked resize listener \+1; [\d.]+% of the pixels changed$/,
       /^lose: a poster or another image still covers the view; the picture is not live/,
       /^background: the view is blank/,
-      /^gpu-crash: .*came back at/,
       lostPlace,
       lostPlace,
+      // What was planted has died with its page.
+      /^app-kill: $/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );
   expect(phone.read('report.html')).toContain('src="round-2-after.png"');
 });
 
-// By hand, with no time skipped: `ROUNDS=30 npx vitest run native/cli/test/drill-host.test.ts -t demo`.
-it.runIf(ROUNDS)('drills the demo app with the default options', { timeout: 600_000 + ROUNDS * 20_000 }, async () => {
-  const phone = await startPhone(hostedApp({ viewer: await builtViewer('debug'), size: TINY, skipsTime: false }));
-  const result = await drill(phone, '--rounds', ROUNDS);
-  expect([result.code, result.notes], result.text).toEqual([0, []]);
-  expect(phone.read('hilog.txt')).toMatch(/HIDDEN.*VISIBLE.*HEALTHY.*BOOT.*RESUME.*camera=kept.*PAGE_RELEASED/s);
-  for (const name of ['1-start', '2-rounds', '3-back', '4-restart']) {
-    // A blank screen would make a much smaller JPEG.
-    expect(readFileSync(join(phone.out, `${name}.jpeg`)).length, name).toBeGreaterThan(3000);
-    expect(phone.read('report.html')).toContain(`src="${name}.jpeg"`);
-  }
-  expect((await phone.run('audit', join(phone.out, 'hilog.txt'))).code).toBe(0);
-});
+// By hand: `ROUNDS=30 npx vitest run native/cli/test/drill-host.test.ts -t demo`.
+it.runIf(ROUNDS)(
+  'drills the demo app, and starts it anew for a second GPU crash',
+  { timeout: 600_000 + ROUNDS * 20_000 },
+  async () => {
+    const phone = await startPhone(hostedApp({ viewer: await builtViewer('debug'), size: TINY }));
+    const result = await drill(
+      phone,
+      '--rounds',
+      ROUNDS,
+      '--faults',
+      'gpu-crash,lose-in-parse,gpu-crash,lose-in-upload',
+    );
+    expect([result.code, result.notes], result.text).toEqual([0, []]);
+    expect(result.summary.processes).toBe(1 + Math.ceil(ROUNDS / 2));
+    expect(phone.read('hilog.txt')).toMatch(/HIDDEN.*VISIBLE.*HEALTHY.*BOOT.*RESUME.*camera=kept.*PAGE_RELEASED/s);
+    for (const name of ['1-start', '2-rounds', '3-back', '4-restart']) {
+      // A blank screen would make a much smaller JPEG.
+      expect(readFileSync(join(phone.out, `${name}.jpeg`)).length, name).toBeGreaterThan(3000);
+      expect(phone.read('report.html')).toContain(`src="${name}.jpeg"`);
+    }
+    expect((await phone.run('audit', join(phone.out, 'hilog.txt'))).code).toBe(0);
+  },
+);

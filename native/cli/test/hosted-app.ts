@@ -5,7 +5,7 @@ import { linkRawfiles } from '../../../desktop/src/drill/input.ts';
 import { Host } from '../../../desktop/src/host/host.ts';
 import { HEALTHY_MS } from '../../../web/src/generated/wire.ts';
 
-const { folder, hilog, viewer, page, size, args = [], skipsTime } = JSON.parse(process.argv[2]);
+const { folder, hilog, viewer, page, size, args = [] } = JSON.parse(process.argv[2]);
 const profile = `${folder}/profile`;
 const { ark, engine } = await Host.start({
   rawfileDir: linkRawfiles(`${folder}/${process.pid}`, 'viewer', page ?? viewer),
@@ -36,10 +36,12 @@ const methods = {
   },
 };
 
-// Spares a test the half minute that the drill waits between two deaths.
+// The drill must wait half a minute between two deaths. Here the authority's clock makes that five seconds.
+let readyMs = 0;
 setInterval(() => {
   const sinceDeath = readFileSync(hilog, 'utf8').split(' DOWN ').slice(1).at(-1) ?? '';
-  if (skipsTime && sinceDeath.includes(' READY ') && !sinceDeath.includes(' HEALTHY ')) ark.skipTime(HEALTHY_MS);
+  readyMs = sinceDeath.includes(' READY ') && !sinceDeath.includes(' HEALTHY ') ? readyMs + 500 : 0;
+  if (readyMs === 5000) ark.skipTime(HEALTHY_MS);
 }, 500);
 
 process.on('message', async ({ method, want }) => process.send({ value: await methods[method](want) }));
