@@ -49,10 +49,14 @@ export function forwardSize(original: HTMLCanvasElement, replacement: HTMLCanvas
       },
     });
   }
+  original.setAttribute = (name, value): void => {
+    native.setAttribute.call(original, name, value);
+    if (SIZES.some((it) => it === name)) replacement.setAttribute(name, value);
+  };
   copySize(original, replacement);
   return () => {
     replacements.delete(original);
-    for (const name of SIZES) Reflect.deleteProperty(original, name);
+    for (const name of [...SIZES, 'setAttribute']) Reflect.deleteProperty(original, name);
   };
 }
 

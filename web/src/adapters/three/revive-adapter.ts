@@ -38,8 +38,6 @@ export class ReviveAdapter implements Adapter, SceneSource {
   #firstFrame = true;
   #firstTimeMs = 0;
   #targets = 0;
-  #draws = 0;
-  #everSkipped = false;
   renderer: WebGLRenderer | undefined;
   skippedFrame = false;
 
@@ -61,6 +59,10 @@ export class ReviveAdapter implements Adapter, SceneSource {
 
   get settled(): boolean {
     return this.#gpu?.settled ?? true;
+  }
+
+  get moving(): boolean {
+    return this.#gpu?.ledger.real === null;
   }
 
   get ledgerBytes(): number {
@@ -114,13 +116,11 @@ export class ReviveAdapter implements Adapter, SceneSource {
       this.#drawScene(timeMs, false);
     }
     this.skippedFrame = (this.#gpu?.ledger ?? this.#device)?.drewCanvas === false;
-    this.#draws++;
-    this.#everSkipped ||= this.skippedFrame;
     this.#gpu?.assertComplete();
   }
 
   repeatFrame(): boolean {
-    return this.#everSkipped && this.#gpu?.ledger.repeatFrame() === true;
+    return this.skippedFrame && this.#gpu?.ledger.repeatFrame() === true;
   }
 
   async verifyFrame({ signal }: Epoch): Promise<void> {
@@ -246,8 +246,8 @@ export class ReviveAdapter implements Adapter, SceneSource {
 
   #addLedger(gl: WebGL2RenderingContext, asked: unknown): LedgerContext {
     const manager = new WebGLContextManager(this.#canvases, gl, contextOptions(gl, asked));
-    // A hook that draws only when the scene has changed shows that at its second call.
-    const drawsOnRequest = (): boolean => !this.parts?.render || (this.#draws > 1 && !this.#everSkipped);
+    // A hook may draw only when the scene has changed.
+    const drawsOnRequest = (): boolean => !this.parts?.render;
     const options = { restoreError, frameDrawn: this.#frameDrawn, drawsOnRequest };
     return new LedgerContext(this.#host, new Ledger(gl), manager, options);
   }
