@@ -67,8 +67,8 @@ export abstract class ExternalContextAdapter implements Adapter {
     return this.#gpu.ledger.bytes;
   }
 
-  get rolledBackMs(): number {
-    return this.#gpu.ledger.rolledBackMs;
+  reportRollback(): number {
+    return this.#gpu.ledger.reportRollback();
   }
 
   get trimHooks(): TrimHooks {

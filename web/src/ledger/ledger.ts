@@ -198,9 +198,9 @@ export class Ledger {
     return totalBytes(this.#account.retained());
   }
 
-  /** How much drawing the last restore could not bring back, of what the app has not replaced since. */
-  get rolledBackMs(): number {
-    return this.#restorer.rolledBackMs;
+  /** How many ms of drawing the last restore lost, and the app has not replaced since. A later restore counts anew. */
+  reportRollback(): number {
+    return this.#restorer.reportRollback();
   }
 
   /** Reads back whatever only the GPU holds. True if a restore would lose nothing at the moment that it resolves. */

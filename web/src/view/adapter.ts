@@ -10,8 +10,8 @@ export interface ContextHooks {
   readonly context: NativeContext | null;
   /** True if the context is the engine's alone, so that the view takes no place in the pool. */
   readonly engineOwnsContext?: boolean;
-  /** How much drawing the last restore could not bring back, of what the app has not drawn anew since. */
-  readonly rolledBackMs?: number;
+  /** How much drawing the last restore could not bring back, of what the app has not drawn anew since. Call it once, for READY. */
+  reportRollback?(): number | undefined;
   /** Takes a context, or throws a `RecoveryError`. */
   open(epoch: Epoch): void | Promise<void>;
   /** Puts the resources on it. Whatever the app's code returns goes through `epoch.fence`. */

@@ -57,7 +57,7 @@ export class ViewDriver implements Driver {
     await presenter.drawFirstFrame(epoch);
     Object.assign(this.#outcome, visual.verifyFrame(presenter.lastFrameIsStale));
     // Without a step there was no restore, and the figure is an earlier view's.
-    const rolledBackMs = this.#outcome.step && adapter.rolledBackMs;
+    const rolledBackMs = this.#outcome.step && adapter.reportRollback?.();
     return rolledBackMs ? { ...this.#outcome, rolledBackMs: Math.ceil(rolledBackMs) } : this.#outcome;
   }
 

@@ -58,7 +58,7 @@ test('every dab of a painting that never pauses comes back, through several copi
     });
     for (let frame = 0; frame < 150; frame++) await nextFrame(), app('paint');
     await lose();
-    return { copies, rolledBackMs: ledger.rolledBackMs, counts: app('count') };`);
+    return { copies, rolledBackMs: ledger.reportRollback(), counts: app('count') };`);
   expect([counts, rolledBackMs]).toEqual([[30_000, 30_000], 0]);
   expect(copies).toBeGreaterThan(1);
 });
@@ -152,7 +152,7 @@ const STREAM = `
 test('a large array that is rewritten in every frame is read back once it rests', async () => {
   const { sums, rolledBackMs } = await run(`${STREAM}
     await sleep(700), await rest(), await lose();
-    return { rolledBackMs: ledger.rolledBackMs, sums: app('sums') };`);
+    return { rolledBackMs: ledger.reportRollback(), sums: app('sums') };`);
   expect(rolledBackMs).toBe(0);
   expectAlike(sums);
 });
@@ -162,9 +162,9 @@ test('lost in mid-stream, it says how much older it is, until the app writes it 
     for (let frame = 0; frame < 2; frame++) await sleep(5), app('write', noise(MIB, 50 + frame));
     await lose();
     await lose();
-    const atFirst = ledger.rolledBackMs;
+    const atFirst = ledger.reportRollback();
     app('write', noise(MIB, 99));
-    return { atFirst, later: ledger.rolledBackMs, sums: app('sums') };`);
+    return { atFirst, later: ledger.reportRollback(), sums: app('sums') };`);
   expect([atFirst > 0, later]).toEqual([true, 0]);
   expectAlike(sums);
 });
@@ -189,7 +189,7 @@ test('a picture that is drawn on top of itself from a running source comes back 
     for (const _ of [1, 2, 3, 4]) await nextFrame(), gl.invalidateFramebuffer(gl.FRAMEBUFFER, []);
     await ledger.restore(document.createElement('canvas').getContext('webgl2'), new AbortController().signal);
     const back = pixels(gl, 256).filter((red, at) => at % 4 === 0 && red);
-    return { painted: times.length, back: [...back], times, rolledBackMs: ledger.rolledBackMs };`);
+    return { painted: times.length, back: [...back], times, rolledBackMs: ledger.reportRollback() };`);
   // Each column has the colour of its own frame, and none has a later one's.
   expect(back).toEqual(Array.from({ length: back.length }, (_, at) => at + 1));
   expect(back.length).toBeGreaterThan(20);

@@ -137,7 +137,7 @@ test('indices that only the GPU has, a pass of transform feedback that spans the
     for (let frame = 0; frame < 10; frame++) await sleep(0), app('upload');
     await video.next();
     await lose();
-    const rolledBackMs = ledger.rolledBackMs;
+    const rolledBackMs = ledger.reportRollback();
     app('draw', 30), app('end');
     await lose();
     return { sums: app('sums'), rolledBackMs, errors: app('error') };`);

@@ -190,7 +190,7 @@ async function acrossLoss(make, fill) {
   lose(ledger.real);
   await sleep(0);
   await ledger.restore(make(), new AbortController().signal);
-  const outcome = ledger.rolledBackMs ? { rolledBack: true } : {};
+  const outcome = ledger.reportRollback() ? { rolledBack: true } : {};
   for (const [name, read] of Object.entries(readers[0])) {
     if (!read) continue;
     const [expected, actual] = [read(), readers[1][name]()];

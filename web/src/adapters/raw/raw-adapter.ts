@@ -75,8 +75,8 @@ export class RawAdapter implements Adapter {
     return this.#gpu?.ledger.bytes;
   }
 
-  get rolledBackMs(): number | undefined {
-    return this.#gpu?.ledger.rolledBackMs;
+  reportRollback(): number | undefined {
+    return this.#gpu?.ledger.reportRollback();
   }
 
   get trimHooks(): TrimHooks | undefined {

@@ -69,8 +69,8 @@ export class ReviveAdapter implements Adapter, SceneSource {
     return (this.#gpu?.ledger ?? this.#discardedLedger?.deref())?.bytes ?? 0;
   }
 
-  get rolledBackMs(): number | undefined {
-    return this.#gpu?.ledger.rolledBackMs;
+  reportRollback(): number | undefined {
+    return this.#gpu?.ledger.reportRollback();
   }
 
   get trimHooks(): TrimHooks | undefined {

@@ -49,7 +49,7 @@ export class Restorer {
   ) {}
 
   /** Once this has been asked, the next restore answers only for what it loses itself. */
-  get rolledBackMs(): number {
+  reportRollback(): number {
     this.reported = true;
     const targets = this.rolledBack.flatMap((ref) => ref.deref() ?? []);
     return Math.round(targets.reduce((most, it) => Math.max(most, contentOf(it).rolledBackMs), 0));
