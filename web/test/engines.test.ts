@@ -51,12 +51,8 @@ describe.runIf(process.env.MODE === 'engines')('watch', () => {
     await t.run('goHome()');
     const before = await stillPicture(t);
     await t.crashGpu();
-    if (engine === 'model-viewer') {
-      await t.until('at("REPLAYING", 18)');
-      expectSamePicture(await t.picture(), before, POSTER_TOLERANCE);
-    } else {
-      await t.until('at("READY", 18)');
-    }
+    await t.until('at("READY", 18)');
+    expectSamePicture(await t.picture(), before, POSTER_TOLERANCE);
     await drag(t);
     await t.until('at("READY", 18) && !views[0].posterShown');
     expect(difference(await stillPicture(t), before)).toBeGreaterThan(10 * SAME_PICTURE);
