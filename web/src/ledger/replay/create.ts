@@ -20,7 +20,11 @@ export function createObject(gl: Gl, resource: Resource): object | null {
   if (resource instanceof Shader) return gl.createShader(resource.type);
   const real = invoke(gl, `create${resource.kind}`, []) as object | null;
   if (!resource.bound) return real;
-  if (resource instanceof Buffer) for (const bound of [real, null]) gl.bindBuffer(resource.target, bound);
+  if (resource instanceof Buffer) {
+    // An index buffer is bound to a vertex array, which may be one of the app's.
+    const before = resource.forIndices ? gl.getParameter(GL.ELEMENT_ARRAY_BUFFER_BINDING) : null;
+    for (const bound of [real, before]) gl.bindBuffer(resource.target, bound);
+  }
   if (resource instanceof Renderbuffer) gl.bindRenderbuffer(GL.RENDERBUFFER, real);
   if (resource instanceof Texture) {
     gl.bindTexture(resource.target, real);
