@@ -1,6 +1,5 @@
 // When each changed buffer or subresource should be read back.
 import { Buffer } from '../state/buffer.ts';
-import { isLoneUpload } from '../tracking/cpu-writes.ts';
 import { LOG_MAX_BYTES } from '../tracking/gpu-writes.ts';
 import { contentOf, type Target, usageOf } from '../tracking/records.ts';
 import { pixelBytes } from '../webgl/formats.ts';
@@ -33,7 +32,6 @@ export function neverRests(it: Target, frame: number): boolean {
 function restsAt(it: Target, frame: number): number {
   const { state, streamed, head } = contentOf(it);
   const { writes, undecided } = usageOf(it);
-  if (isLoneUpload(it)) return writes.at;
   const unsaved = state === 'gpuDirty' || head?.provisional;
   const rest = REST_MS[streamed ? 'streamed' : undecided ? 'undecided' : unsaved ? 'unsaved' : 'recorded'];
   return writes.at + Math.max(rest, neverRests(it, frame) ? MISSED_TURNS * writes.gapMs : 0);

@@ -55,8 +55,7 @@ export class ReadbackScheduler {
   /** Call when there may be new work. This runs after every frame, so it leaves all planning to the timer. */
   update(): void {
     const { queue } = this;
-    if (!queue.empty) this.wakeAt(performance.now() + (queue.urgent ? 0 : REST_MS.unsaved));
-    queue.urgent = false;
+    if (!queue.empty) this.wakeAt(performance.now() + (queue.urgent.size ? 0 : REST_MS.unsaved));
   }
 
   /** Reads all that has changed back at once. It waits for the GPU and not for timers, which a hidden page slows. */
@@ -125,7 +124,8 @@ export class ReadbackScheduler {
     const now = performance.now();
     const changed = this.readable();
     const times = dueTimes(changed, (it) => queue.changed.get(it) as number, this.frames.frame);
-    const due = changed.filter((_, at) => times[at] <= now + 1);
+    const due = changed.filter((it, at) => times[at] <= now + 1 || queue.urgent.has(it));
+    queue.urgent.clear();
     const [texture] = due.length ? [] : this.restingTextures(now);
     if (!due.length && !texture) {
       const next = times.reduce((first, at) => Math.min(first, at), Infinity);

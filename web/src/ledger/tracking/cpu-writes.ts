@@ -13,12 +13,6 @@ const PATCH_LIMIT_MIN_BYTES = { readable: 2 ** 20, unreadable: 16 * 2 ** 20 };
 /** What was written this lately will soon be written again. */
 const SHORT_LIVED_MS = 1000;
 
-/** It has just been replaced by an upload that a crash would lose, and no other is likely to follow. */
-export function isLoneUpload(target: Target): boolean {
-  const { head } = contentOf(target);
-  return Boolean(head?.provisional) && !head?.ownBytes && usageOf(target).writes.gapMs >= SHORT_LIVED_MS;
-}
-
 /** Adds uploads to the recipes of buffers and subresources. Each begins with `beginWhole` or `beginPart`. */
 export class CpuWrites {
   constructor(
@@ -37,9 +31,8 @@ export class CpuWrites {
   addWhole(target: Target, step: Step, bytes: number): void {
     this.stamp(target, step, bytes);
     contentOf(target).uploaded(step);
-    if (step.provisional) this.queue.add(target);
+    if (step.provisional) this.queue.addUnsaved(target);
     else this.queue.cancel(target);
-    this.queue.urgent ||= isLoneUpload(target);
   }
 
   /** There was no room for the upload's data. A read-back will fill the step in. */

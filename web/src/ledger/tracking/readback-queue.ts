@@ -5,6 +5,8 @@ import type { Frames } from './frames.ts';
 import { contentOf, type Target } from './records.ts';
 import type { Step } from './step.ts';
 
+const LONE_MS = 1000;
+
 /** It may live on in another object, but cannot be bound to be read. */
 const isDeleted = (it: Target): boolean | undefined => (it instanceof Subresource ? it.resource : it)?.deleted;
 
@@ -14,8 +16,9 @@ export class ReadbackQueue {
   readonly changed = new IterableWeakMap<Target, number>();
   /** Textures whose mip levels can be made again by this step, so that a copy would only save time. */
   readonly mipmapped = new IterableWeakMap<Texture, Step>();
-  /** Something has been added that should not wait. */
-  urgent = false;
+  /** What is read back at once. */
+  readonly urgent = new IterableWeakMap<Target, true>();
+  private unsavedAt = -Infinity;
 
   constructor(private readonly frames: Frames) {}
 
@@ -25,6 +28,14 @@ export class ReadbackQueue {
 
   add(it: Target): void {
     if (!this.changed.has(it) && !isDeleted(it)) this.changed.set(it, this.frames.now);
+  }
+
+  /** It holds an upload that a crash would lose. The first in a while is urgent, and others wait to be read together. */
+  addUnsaved(it: Target): void {
+    const { now } = this.frames;
+    if (now - this.unsavedAt > LONE_MS || (now === this.unsavedAt && this.urgent.size)) this.urgent.set(it, true);
+    this.unsavedAt = now;
+    this.add(it);
   }
 
   /** It needs no copy, and its last one is of no more use. */
