@@ -109,7 +109,8 @@ class ContextPool {
 
 const onPhone = (): boolean => /Mobile|Android|Harmony|ArkWeb/.test(navigator.userAgent);
 
-export const browserContextCap = (): number => (onPhone() ? 8 : 16);
+/** Chromium's, which is lower in a worker. */
+export const browserContextCap = (): number => (typeof document === 'undefined' ? 4 : onPhone() ? 8 : 16);
 
 export const contextPool = pageGlobal(
   'context-pool',

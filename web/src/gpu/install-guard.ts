@@ -23,6 +23,10 @@ export function guardOffscreenCanvases(): void {
   const registry = guardRegistry();
   if (registry.installed) return;
   installGuard(({ ledger, native }, offscreen) => {
+    // After a restore the ledger holds uploads that the context has yet to get.
+    offscreen.listener.restored = (): void => {
+      offscreen.listener.drawn = undefined;
+    };
     offscreen.listener.drawn = (): void => {
       if (registry.offscreenOnly && (native.canvas as HTMLCanvasElement).isConnected) ledger.bypass();
     };

@@ -60,7 +60,6 @@ export class OffscreenContext implements OffscreenMember {
     this.#ledger = ledger;
     this.#gl = gl;
     this.#control = gl.getExtension('WEBGL_lose_context');
-    if (this.#control) this.#noticeForcedLosses(this.#control);
     for (const type of CONTEXT_EVENTS) gl.canvas.addEventListener(type, this.onEvent, true);
     offscreenContexts().members.add(new WeakRef(this));
     this.adopt();
@@ -78,6 +77,8 @@ export class OffscreenContext implements OffscreenMember {
 
   /** Call it when the ledger stands on this context, and no view has it. */
   adopt(): void {
+    // A view's manager has a hook of its own there.
+    if (this.#control) this.#noticeForcedLosses(this.#control);
     this.#state = this.#gl.isContextLost() ? 'engine' : 'live';
     if (this.#state === 'engine') return;
     this.#unadopt = this.#ledger.adopt({
@@ -150,7 +151,7 @@ export class OffscreenContext implements OffscreenMember {
 
   /** A library that is done with its context forces a loss, and must see it. */
   #noticeForcedLosses(control: WEBGL_lose_context): void {
-    const lose = control.loseContext.bind(control);
+    const lose = (Object.getPrototypeOf(control) as WEBGL_lose_context).loseContext.bind(control);
     control.loseContext = (): void => {
       if (this.#state === 'live' && !this.listener.isShown?.()) this.#leaveToEngine();
       lose();

@@ -137,7 +137,8 @@ export class Ledger {
       this.#scheduler.stop();
       this.#lastFrame.suspend();
       for (const part of [targets, queue, warmup, gpuWrites.lostBuffers]) part.clear();
-      capabilities.reset(context.gl);
+      // A bypass leaves the context alive, and its extensions with it.
+      if (!this.bypassed || this.#lastPlainEvent) capabilities.reset(context.gl);
     };
 
     const proxy = createContextProxy({
@@ -307,6 +308,7 @@ export class Ledger {
     if (this.bypassed) return;
     const state = this.#state;
     this.bypassed = true;
+    this.#lastPlainEvent = undefined;
     this.#unadopted?.abort();
     this.#disown();
     bypassProxy(this.gl, this.#context.gl, state.objects);
@@ -314,6 +316,7 @@ export class Ledger {
     for (const target of state.targetsOf(state.reachable())) target.tracking = null;
     this.#reset();
     budget().close(this.#account);
+    this.#actAsPlainContext();
   }
 
   #disown(): void {

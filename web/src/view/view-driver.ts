@@ -10,7 +10,10 @@ import type { VisualState } from './visual-state.ts';
 interface DriverOptions {
   adapter: ContextHooks;
   visual: VisualState;
-  presenter: Pick<Presenter, 'drawFirstFrame' | 'expectNewFrame' | 'lastFrameIsStale' | 'stop' | 'wasEverLive'>;
+  presenter: Pick<
+    Presenter,
+    'drawFirstFrame' | 'expectNewFrame' | 'invalidate' | 'lastFrameIsStale' | 'stop' | 'wasEverLive'
+  >;
   resetPhysics(): void;
   canReduceQuality(): boolean;
   /** A restart has begun, at this quality if it names one. */
@@ -46,7 +49,11 @@ export class ViewDriver implements Driver {
     const { visual, presenter, resetPhysics } = this.#options;
     // A checkpoint changes the scene, so no frame from before it will do.
     const changesScene = visual.hasReplay && !presenter.wasEverLive;
-    await visual.replay(epoch, () => changesScene && presenter.expectNewFrame());
+    await visual.replay(
+      epoch,
+      () => changesScene && presenter.expectNewFrame(),
+      () => presenter.invalidate(),
+    );
     epoch.signal.throwIfAborted();
     this.replayed = true;
     if (presenter.wasEverLive && !this.trimmed) resetPhysics();

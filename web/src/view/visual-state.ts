@@ -70,15 +70,15 @@ export class VisualState {
     this.#shown = null;
   }
 
-  /** `beforeLoad` is called ahead of the last change to a new scene. */
-  async replay(epoch: Epoch, beforeLoad?: () => void): Promise<void> {
+  /** `beforeLoad` is called ahead of the last change to a new scene, and `redraw` after each earlier one. */
+  async replay(epoch: Epoch, beforeLoad?: () => void, redraw?: () => void): Promise<void> {
     // A scene that lived through the outage holds what the user did during it.
     const saved = this.capture().camera;
     if (this.#sceneIsCurrent) return this.#load(epoch);
     const initial = this.#readCamera();
     const { content } = this.#scene;
     // The hooks run as the content comes, because they may be what asks for it, or for the rest of it.
-    const missing = content && (await this.#content.wait(epoch, content, () => this.#load(epoch)));
+    const missing = content && (await this.#content.wait(epoch, content, () => this.#load(epoch).then(redraw)));
     beforeLoad?.();
     await this.#load(epoch);
     this.#sceneIsCurrent = true;
@@ -92,6 +92,7 @@ export class VisualState {
     this.#unverified = undefined;
     return {
       ...(saved !== undefined && { cameraKept: isSameCamera(saved, stale ? initial : this.#readCamera(), initial) }),
+      ...(stale && { detail: 'the page drew no frame after its state was put back' }),
       ...(missing && { detail: missing }),
     };
   }

@@ -114,6 +114,7 @@ export class WebGL2Backend implements Backend<Gl> {
   discard(): void {
     const { gpu } = this;
     this.gpu = undefined;
+    if (gpu) Reflect.deleteProperty(gpu.manager.canvases.original, 'getContext');
     gpu?.detach();
     gpu?.ledger.retireHandles(() => {
       this.#usedRetiredHandle = true;
@@ -135,6 +136,9 @@ export class WebGL2Backend implements Backend<Gl> {
   #addLedger(manager: WebGLContextManager, host: BackendHost): LedgerContext {
     const ledger = new Ledger(manager.gl as Gl, host.canvases.original);
     for (const name of this.#recipe.extensions ?? []) ledger.gl.getExtension(name);
+    // A library that is handed the canvas must get the context that the table's handles belong to.
+    const value = (type: string): Gl | null => (type === 'webgl2' ? ledger.gl : null);
+    Object.defineProperty(host.canvases.original, 'getContext', { configurable: true, writable: true, value });
     return new LedgerContext(host.view, ledger, manager, {
       frameDrawn: host.canvasDrawn,
       drawsOnRequest: host.drawsOnRequest,

@@ -225,6 +225,7 @@ export class ReviveAdapter implements Adapter, SceneSource {
 
   #addNodeRenderer(renderer: NodeRenderer): void {
     setUpNodeRenderer(this.#host, this.#canvases, renderer);
+    if (!isEnabled(this.#options)) return;
     if (renderer.backend.device) {
       this.#device = new DeviceRenderer(this.#host, renderer, this.#frameDrawn);
       return;

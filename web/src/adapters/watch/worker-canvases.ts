@@ -133,7 +133,9 @@ class WorkerCanvas {
     }
     const next = element.isConnected ? sample(element) : undefined;
     const [last] = this.#samples;
-    const whole = !this.#lost || this.#workerState === 'restored' || (next && continues(next, this.#samples));
+    // What the worker's own guard says counts for more than the colours.
+    const said = this.#workerState;
+    const whole = !this.#lost || (said ? said === 'restored' : next && continues(next, this.#samples));
     const isNews = next && (this.#lost || !last || distance(next, last) > 0);
     if (next && whole) {
       this.#samples = [next, ...this.#samples.slice(0, 2)];

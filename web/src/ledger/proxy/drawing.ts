@@ -4,7 +4,7 @@ import type { Settings } from '../state/settings.ts';
 import { drawTargetOf } from '../tracking/draws.ts';
 import type { Recording } from '../tracking/gpu-writes.ts';
 import { attachmentAllocationsOf } from '../tracking/records.ts';
-import { asIntegers, copyOfArgument, GL, invoke } from '../webgl/gl.ts';
+import { asIntegers, GL, invoke, partOf } from '../webgl/gl.ts';
 import { covers, rectOf } from '../webgl/rect.ts';
 import { type Methods, methodsFor } from './forwarder.ts';
 import type { Uses } from './parts.ts';
@@ -70,7 +70,7 @@ export function clearMethods({
     // The canvas's depth and stencil have no subresources, so their clears are steps of its colour.
     const cleared = isCanvas ? targets.current().colour : named();
     const record = (): Recording => ({
-      command: { kind: 'clear', call: { method, args: args.map(copyOfArgument) }, target: drawTargetOf(state) },
+      command: { kind: 'clear', call: { method, args }, target: drawTargetOf(state) },
       needs: attachmentAllocationsOf(bindings.drawFramebuffer),
     });
     for (const target of cleared) {
@@ -91,7 +91,9 @@ export function clearMethods({
       const aspects: Aspect[] =
         buffer === GL.DEPTH ? ['depth'] : buffer === GL.STENCIL ? ['stencil'] : ['depth', 'stencil'];
       const colour = targets.at(framebuffer, framebuffer.state.drawBuffers[index]);
-      noteClear(method, args, buffer === GL.COLOR, () => (buffer === GL.COLOR ? colour : targetsOf(aspects)));
+      // The values may lie in a whole WebAssembly heap.
+      const kept = method === 'clearBufferfi' ? args : [buffer, index, partOf(args[2], args[3], 4)];
+      noteClear(method, kept, buffer === GL.COLOR, () => (buffer === GL.COLOR ? colour : targetsOf(aspects)));
     }),
     // Browsers may keep invalidated content, and some engines count on that, so these change no recipe.
     ...before(['invalidateFramebuffer', 'invalidateSubFramebuffer'], () => {}),

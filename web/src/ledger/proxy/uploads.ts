@@ -7,7 +7,7 @@ import { faceOf, isCubeFace, parameterOf, type Texture } from '../state/texture.
 import { Step } from '../tracking/step.ts';
 import { hasShape, type LevelShape, mipChain } from '../tracking/storage.ts';
 import type { Destination } from '../tracking/uploads.ts';
-import type { Verdict } from '../tracking/validator.ts';
+import { inBrief, type Verdict } from '../tracking/validator.ts';
 import { arrayTypeOf, isCommonEncoding, pixelBytes } from '../webgl/formats.ts';
 import { among, asIntegers, bytesOf, fitsIn, GL, responds, send } from '../webgl/gl.ts';
 import { area, covers, type Rect } from '../webgl/rect.ts';
@@ -94,11 +94,20 @@ export function uploadMethods({
         send(context.gl, call);
         return;
       }
+      // WebGL reads undefined pixels as null, and not as an offset into a buffer.
+      if (method.startsWith('texImage') && args.length === (texture.layered ? 10 : 9))
+        args[args.length - 1] ??= null as never;
       const [kind, note] = effectOf(texture, asIntegers(args), method);
-      const verdict = kind ?? String([texture.serial, state.allocations, args, Object.values(state.pixelStore)]);
+      const verdict =
+        kind ?? String([texture.serial, state.allocations, inBrief(args), Object.values(state.pixelStore)]);
       const known = validator.known(call, verdict);
       if (known !== undefined) send(context.gl, call);
-      if (!(known ?? validator.ask(call, verdict, { otherwise: kind !== null })) || note()) return;
+      if (!(known ?? validator.ask(call, verdict, { otherwise: kind !== null }))) {
+        const unchecked = context.inOutage && validator.known(call, verdict) === undefined;
+        if (unchecked) lostContent.reportUnrecordable(`a call of ${method} could not be checked`);
+        return;
+      }
+      if (note()) return;
       if (responds(context.gl)) lostContent.reportUnrecordable(`a call of ${method} is not covered`);
     });
 

@@ -136,11 +136,12 @@ function rulesFor({ context, state, validator }: Uses<'context' | 'state' | 'val
       const buffer = state.bindings.buffer(target);
       if (!buffer || !fitsIn(data, skip, count)) return false;
       const bound = onBuffer(buffer, target);
-      return (bound === true && isUsage(usage)) || (data !== null && !((data as number) < 0) && `${usage} ${bound}`);
+      const sized = data !== null && !(typeof data === 'number' && data < 0);
+      return (bound === true && isUsage(usage)) || (sized && `${usage} ${bound}`);
     },
     bufferSubData(target: number, offset: number, data: ArrayBufferView, skip?: number, count?: number): Verdict {
       const buffer = state.bindings.buffer(target);
-      return buffer !== null && offset > -1 && fitsIn(data, skip, count) && onBuffer(buffer, target);
+      return buffer !== null && !(offset <= -1) && fitsIn(data, skip, count) && onBuffer(buffer, target);
     },
     copyBufferSubData(read: number, write: number, from: number, to: number, size: number): Verdict {
       const { bindings } = state;

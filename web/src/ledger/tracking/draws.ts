@@ -6,7 +6,7 @@ import type { Link } from '../state/program.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import type { Texture } from '../state/texture.ts';
 import type { FeedbackPass } from '../state/transform-feedback.ts';
-import { type Call, copyOfArgument, GL } from '../webgl/gl.ts';
+import { type Call, GL, partOf } from '../webgl/gl.ts';
 import type { Frames } from './frames.ts';
 import type { GpuWrites, Recording } from './gpu-writes.ts';
 import type { PipelineWarmup } from './pipeline-warmup.ts';
@@ -69,7 +69,13 @@ export class Draws {
 
   /** `note` and `record` in one, for the calls that are not the hottest. */
   noteCall(method: string, args: readonly unknown[], extension?: string): void {
-    if (this.note(args[0] as number)) this.record({ method, extension, args: args.map(copyOfArgument) });
+    if (!this.note(args[0] as number)) return;
+    // In a multi-draw each list is followed by its offset, and the count comes last.
+    const isList = (at: number): boolean => typeof args[at] === 'object' && args[at] !== null;
+    const kept = args.map((arg, at) =>
+      isList(at) ? partOf(arg, args[at + 1], args.at(-1)) : isList(at - 1) ? 0 : arg,
+    );
+    this.record({ method, extension, args: kept });
   }
 
   /** Records a draw with all that it reads, so that it can be made again whatever has changed or gone since. */

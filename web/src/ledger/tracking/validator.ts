@@ -29,6 +29,13 @@ const LIMIT_MAX = 2 ** 15;
 const isPlainColour = among(/^(RGBA8?|SRGB8_ALPHA8)$/);
 const isPlainDepth = among(/^DEPTH(_COMPONENT(16|24)|24_STENCIL8)$/);
 
+/** Arguments as part of a kind's text. An array may be a whole WebAssembly heap, so only its type and length count. */
+export function inBrief(args: readonly unknown[]): unknown[] {
+  return args.map((arg) =>
+    arg && typeof arg === 'object' ? `${arg.constructor?.name}${(arg as ArrayBuffer).byteLength}` : arg,
+  );
+}
+
 /** Knows which calls the context accepts. Asking it waits for the GPU process, so its answers are kept. */
 export class Validator {
   /** By kind if accepted. A refusal holds only for the very same arguments and extensions. */
@@ -66,7 +73,8 @@ export class Validator {
     // A plain context that is lost takes every object with it, and keeps one error for the app.
     if (!context.adopted && context.gl.isContextLost() !== false) return otherwise;
     context.saveErrors();
-    let errors = errorsOf(context.gl, { ...call, args: call.args.map(realOf as never) });
+    const real = { ...call, args: call.args.map(realOf as never) };
+    let errors = context.inOutage ? new Set<number>() : errorsOf(context.gl, real);
     if (responds(context.gl)) {
       if (!quietly) for (const error of errors) context.errors.add(error);
     } else {
@@ -100,8 +108,7 @@ export class Validator {
   }
 
   private exactly({ method, args }: Call, verdict: Verdict): string {
-    const values = args.map((arg) => (arg instanceof Object ? (arg as ArrayBuffer).byteLength : arg));
-    return `!${method}${verdict} ${values} ${this.capabilities.extensions.size}`;
+    return `!${method}${verdict} ${inBrief(args)} ${this.capabilities.extensions.size}`;
   }
 }
 

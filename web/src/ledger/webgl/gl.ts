@@ -35,6 +35,12 @@ export function copyOfArgument(arg: unknown): unknown {
   return Array.isArray(arg) || ArrayBuffer.isView(arg) ? (arg as number[]).slice() : arg;
 }
 
+/** A copy of the part of a list that a call reads. */
+export function partOf(list: unknown, offset: unknown, count: unknown): number[] {
+  const start = (offset as number) | 0;
+  return Array.prototype.slice.call(list ?? [], start, start + ((count as number) | 0));
+}
+
 /** The constants whose names match, each with its match. */
 export function constantsLike(pattern: RegExp): [value: number, match: RegExpExecArray][] {
   return Object.entries(GL).flatMap(([name, value]) => {
