@@ -81,9 +81,12 @@ export function attachEngine(canvas: HTMLCanvasElement, options: ExternalOptions
   }
   if (options.budgetBytes !== undefined) setBudget(options.budgetBytes);
   const hooks: SceneHooks = {
-    // Each draw call stands for an object, since the scene is not to be seen from here.
-    content: () => ({ objects: guarded.ledger.drawsInLastFrame, textures: 0, vertices: 0 }),
     ...engine.hooks,
+    // Where no scene is to be seen, or the app draws something else, each draw call stands for an object.
+    content: () => {
+      const { objects = 0, textures = 0, vertices = 0 } = engine.hooks.content?.() ?? {};
+      return { objects: objects || guarded.ledger.drawsInLastFrame, textures, vertices };
+    },
   };
   return new ViewController({
     ...options,

@@ -26,10 +26,8 @@ export function measureContent(scene: Object3D): Content {
   addSurroundings(textures, scene);
   let vertices = 0;
   for (const { attributes } of geometries) vertices += attributes.position?.count ?? 0;
-  // A panorama may be all that a scene has.
-  const backdrop = Number(Boolean(((scene as Partial<Scene>).background as Texture | null)?.image));
   return {
-    objects: objects + backdrop,
+    objects,
     textures: [...textures].filter(({ image }) => image).length,
     vertices: Math.round(vertices),
   };

@@ -13,7 +13,7 @@ const LOW_WATER = 0.8;
 const REVIEW_DELAY_MS = 300;
 const SLICE_MS = 2;
 /** While data flows to disk, counting takes this share of the time, and is done at least this often. */
-const COUNTING = { share: 1 / 100, maxGapMs: 2000 };
+const COUNTING = { share: 1 / 100, maxGapMs: 500 };
 
 /** Unlike a timer, this is not slowed in a hidden page. */
 function yieldToEventLoop(): Promise<unknown> {
