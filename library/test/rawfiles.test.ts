@@ -64,6 +64,17 @@ describe('a single-page app', () => {
     expect(get('/sofas/assets/main.js')).toBe('404 Not Found');
   });
 
+  it('is served at a route whose encoded text names no file, and finds its relative URLs there', async () => {
+    const { get } = await show({ rawfiles: SHOP });
+    for (const route of ['/search/a%2Fb', '/search/%C9%B3%B7%A2', '/search/a%5Cb', '/search/..%2Fhelp']) {
+      expect([get(route, true), get('/search/assets/main.js'), get(route)], route).toEqual([
+        '200 <shop>',
+        '200 main',
+        '404 Not Found',
+      ]);
+    }
+  });
+
   it('may start at a route', async () => {
     const atRoute = await show({ rawfiles: SHOP }, 'https://shop.example/sofa/7', { rawfileDir: 'shop' });
     expect(atRoute.get('', true)).toBe('200 <shop>');

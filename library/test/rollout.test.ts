@@ -177,6 +177,21 @@ describe('a Web that is reused', () => {
     expect(events.flatMap((event) => event.summary ?? [])).toMatchObject([{ deaths: 1 }]);
   });
 
+  it('leaves an error page for the next product on a hash route', async () => {
+    const { page, revivePage } = await show({}, `${SHOP}#/sofa`);
+    page.web.pageBegin(page.url);
+    revivePage.show(`${SHOP}#/lamp`);
+    // Chromium's error page has an origin of its own, so it cannot take the page's URL.
+    const history = {
+      replaceState() {
+        throw new Error('SecurityError');
+      },
+    };
+    const location = { replace: vi.fn() };
+    runInNewContext(page.scripts.at(-1), { history, location });
+    expect(location.replace.mock.calls).toEqual([[`${SHOP}#/lamp`]]);
+  });
+
   it('with watch refuses an origin that its script does not run in', async () => {
     const { revivePage } = await show({ watch: true }, SHOP);
     expect(() => revivePage.show('https://other.example/')).toThrow('origins');

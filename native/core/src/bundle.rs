@@ -13,7 +13,8 @@ pub struct Bundle {
     /// Under rawfile/, with a slash at its end unless it is rawfile/ itself.
     folder: String,
     src: Url,
-    /// The page was last served for a route in this folder, so that is where its relative URLs point.
+    /// The page was last served for a route in this folder, so that is where its relative URLs point. It is still
+    /// encoded, since a route may hold text that no file name can.
     route_folder: Option<String>,
 }
 
@@ -25,11 +26,11 @@ impl Bundle {
     /// The rawfiles that may answer, best first. `None` for another origin. `address` is where the page was last.
     pub fn candidates(&self, request: &FileRequest, address: Option<&Url>) -> Option<Vec<String>> {
         let url = web_url(&request.url).filter(|url| url.origin() == self.src.origin())?;
-        let (Some(path), Some(page)) = (file_path(&url), file_path(&self.src)) else { return Some(Vec::new()) };
-        let mut paths = vec![path.clone()];
+        let Some(page) = file_path(self.src.path()) else { return Some(Vec::new()) };
+        let mut paths = Vec::from_iter(file_path(url.path()));
         if !request.is_main_frame {
             let folder = self.route_folder.as_ref().filter(|_| !url.path().ends_with('/'));
-            let relative = folder.and_then(|folder| path.strip_prefix(folder));
+            let relative = folder.and_then(|folder| file_path(url.path().strip_prefix(folder)?));
             paths.extend(relative.map(|rest| format!("{}{rest}", folder_of(&page))));
         } else if is_route(&url) || address.is_some_and(|address| address.path() == url.path()) {
             paths.push(page);
@@ -41,9 +42,9 @@ impl Bundle {
     pub fn reply(&mut self, request: &FileRequest, file: Option<&FoundFile>) -> Reply {
         let Some(file) = file else { return Reply::empty(404, "Not Found", Body::Reason) };
         if request.is_main_frame {
-            let asked = web_url(&request.url).as_ref().and_then(file_path);
-            let route = asked.filter(|path| file.path != format!("{}{path}", self.folder));
-            self.route_folder = route.map(|path| folder_of(&path).into());
+            let names_file = |url: &Url| file_path(url.path()).as_deref() == file.path.strip_prefix(&self.folder);
+            let route = web_url(&request.url).filter(|url| !names_file(url));
+            self.route_folder = route.map(|url| folder_of(url.path()).into());
         }
         let mime_type = mime_type(&file.path).unwrap_or("application/octet-stream");
         let mut reply = Reply { mime_type, length: file.size, ..Reply::empty(200, "OK", Body::Copy) };
@@ -111,9 +112,9 @@ fn folder_of(path: &str) -> &str {
     &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
-fn file_path(url: &Url) -> Option<String> {
-    let index = if url.path().ends_with('/') { INDEX } else { "" };
-    let path = percent_decode_str(url.path()).decode_utf8().ok()? + index;
+fn file_path(url_path: &str) -> Option<String> {
+    let index = if url_path.ends_with('/') { INDEX } else { "" };
+    let path = percent_decode_str(url_path).decode_utf8().ok()? + index;
     let names: Vec<_> = path.split('/').filter(|name| !name.is_empty()).collect();
     names.iter().all(|name| is_file_name(name)).then(|| names.join("/"))
 }

@@ -67,6 +67,7 @@ impl Component {
         self.summary.pages += 1;
         // Whatever was thought of the last page, this one is running.
         (self.phase, self.pending_load, self.web.has_exited) = (Phase::Running, None, false);
+        self.is_unsaved |= self.refused_url.take().is_some();
         self.logger.log(out, Name::PageOpen, self.page_fields());
     }
 

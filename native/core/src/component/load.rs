@@ -38,8 +38,13 @@ impl Component {
         }
     }
 
+    /// Where the page comes back. A product may have gone from the shop, or a token in its address have expired.
+    pub(super) fn address(&self) -> Option<&Url> {
+        self.site.src.as_ref().filter(|_| self.url == self.refused_url).or(self.url.as_ref())
+    }
+
     pub(super) fn load(&mut self, out: &mut Outbox, cause: Option<Cause>) {
-        let Some(url) = self.url.clone() else {
+        let Some(url) = self.address().cloned() else {
             return self.give_up(out, Cause::LoadError, Some("no page of the app's origins was ever loaded".into()));
         };
         if self.web.has(Hook::PrepareLoad) {
@@ -96,8 +101,8 @@ impl Component {
     }
 
     pub(super) fn load_error(&mut self, out: &mut Outbox, url: &str, detail: String) {
-        // Another load has taken its place.
-        if detail.contains("ERR_ABORTED") {
+        // Another load has taken its place, or is about to.
+        if detail.contains("ERR_ABORTED") || (!url.is_empty() && self.precedes_load()) {
             return;
         }
         self.pending_load = None;
@@ -107,7 +112,14 @@ impl Component {
         // A link that fails while the page goes on running is left to the page.
         if self.phase == Phase::Running && (self.watchdog.loading || self.document.is_none()) {
             // After a redirect, the error page that begins next must be known for the one that failed.
-            self.follow_url(url);
+            let failed = web_url(url);
+            let has_failed = |own: &Url| failed.as_ref().is_some_and(|failed| is_same_request(own, failed));
+            if !self.url.as_ref().is_some_and(has_failed) {
+                self.follow_url(url);
+            }
+            if detail.starts_with("HTTP 4") {
+                (self.refused_url, self.is_unsaved) = (self.url.clone().filter(has_failed), true);
+            }
             self.give_up(out, Cause::LoadError, Some(detail));
         }
     }
@@ -127,8 +139,7 @@ impl Component {
 
     /// `loadUrl` only scrolls a living page whose URL differs in no more than its fragment.
     fn navigate(&mut self, out: &mut Outbox, url: Url, has_headers: bool) {
-        let is_same_document =
-            |shown: &&Url| url.fragment().is_some() && shown[..Position::AfterQuery] == url[..Position::AfterQuery];
+        let is_same_document = |shown: &&Url| url.fragment().is_some() && is_same_request(shown, &url);
         let move_to = |url: &str| format!("history.replaceState(null,'',{})", to_json(&url));
         let (kind, text) = match self.web.living_url().filter(is_same_document) {
             None => (EffectKind::Load, url.to_string()),
@@ -138,9 +149,18 @@ impl Component {
                 return self.await_load(out, Awaited::Script(url));
             }
             Some(shown) if *shown == url => (EffectKind::Script, "location.reload()".into()),
-            Some(_) => (EffectKind::Script, format!("{};location.reload()", move_to(url.as_str()))),
+            // An error page may not take that URL, but it can go there.
+            Some(_) => {
+                let (reload, target) = (format!("{};location.reload()", move_to(url.as_str())), to_json(&url.as_str()));
+                (EffectKind::Script, format!("try{{{reload}}}catch{{location.replace({target})}}"))
+            }
         };
         out.effect(kind, self.handle, text);
         self.await_load(out, Awaited::PageBegin);
     }
+}
+
+/// A request has no fragment.
+fn is_same_request(a: &Url, b: &Url) -> bool {
+    a[..Position::AfterQuery] == b[..Position::AfterQuery]
 }

@@ -57,6 +57,8 @@ pub struct Component {
     bundle: Option<Bundle>,
     /// What a reload loads: the last page of the app's own origins.
     url: Option<Url>,
+    /// The server has answered this one with a 4xx, and no page has run since.
+    refused_url: Option<Url>,
     pending_load: Option<PendingLoad>,
     on_screen: bool,
     in_foreground: bool,
@@ -105,6 +107,7 @@ impl Component {
             site: Site::new(&options)?,
             bundle: None,
             url: None,
+            refused_url: None,
             pending_load: None,
             on_screen: true,
             in_foreground: true,

@@ -68,8 +68,8 @@ impl Component {
                 })
             })
             .collect();
-        let address = self.site.src.as_ref().zip(self.url.as_ref()).and_then(|(src, url)| Address::new(src, url));
         let (key, strikes) = (file.key.clone(), self.strikes);
+        let address = self.site.src.as_ref().zip(self.address()).and_then(|(src, url)| Address::new(src, url));
         let record = Record { key, saved_at_ms: out.now.wall, in_sight, strikes, tasks, address };
         self.submit_disk_job(out, DiskWork::Write(record));
     }

@@ -63,7 +63,33 @@ fn the_next_product_on_a_hash_route_is_a_new_document() {
     app.handle = app.authority.reuse(app.now, app.handle, "https://shop.example/room#/lamp", "").unwrap();
     app.send(Event::Responding);
     let script = r#"history.replaceState(null,'',"https://shop.example/room#/lamp");location.reload()"#;
-    assert_eq!((app.effects(Script).pop().unwrap(), app.effects(Load).len()), (script.into(), 0));
+    assert!(app.effects(Script).pop().unwrap().contains(script) && app.effects(Load).is_empty());
+}
+
+#[test]
+fn an_error_that_leaves_the_fragment_out_is_still_of_that_route() {
+    for (error, next) in [("HTTP 503", "location.reload()"), ("HTTP 404", PAGE)] {
+        let mut app = App::ready(json!({}));
+        app.send(Event::CurrentUrl(ROUTE.into()));
+        app.kill();
+        app.send(Event::LoadError { url: PAGE.into(), detail: error.into() });
+        app.send(Event::PageBegin { url: ROUTE.into() });
+        assert_eq!((app.view().cover, app.effects(Load)), (Cover::Failed, vec![ROUTE.into()]));
+        app.send(Event::Retry);
+        assert_eq!([app.effects(Script), app.effects(Load)].concat(), [next]);
+    }
+}
+
+#[test]
+fn an_error_of_the_last_product_does_not_stop_the_next() {
+    const LAMP: &str = "https://shop.example/lamp";
+    let mut app = App::new();
+    app.open(json!({}));
+    app.send(Event::Hooked(Hook::PrepareLoad));
+    app.handle = app.authority.reuse(app.now, app.handle, LAMP, "").unwrap();
+    app.send(Event::LoadError { url: PAGE.into(), detail: "HTTP 503".into() });
+    app.send(Event::LoadPrepared { url: LAMP.into(), has_headers: false });
+    assert_eq!((app.view().cover, app.effects(Load)), (Cover::None, vec![PAGE.into(), LAMP.into()]));
 }
 
 #[test]

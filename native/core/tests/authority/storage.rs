@@ -69,6 +69,37 @@ fn the_address_outlives_the_app_within_its_origins() {
 }
 
 #[test]
+fn an_address_that_the_server_refuses_is_no_dead_end() {
+    const SOFA: &str = "https://shop.example/sofa/7";
+    for (error, speaks, next) in [
+        ("HTTP 404", false, PAGE),
+        ("HTTP 403", false, PAGE),
+        ("HTTP 503", false, SOFA),
+        ("ERR_INTERNET_DISCONNECTED", false, SOFA),
+        // Some hosts serve a single-page app's routes as their 404 page.
+        ("HTTP 404", true, SOFA),
+    ] {
+        for restarts in [false, true] {
+            let mut app = App::ready(ann());
+            app.send(Event::CurrentUrl(SOFA.into()));
+            app.restart(ann());
+            app.send(Event::LoadError { url: SOFA.into(), detail: error.into() });
+            app.send(Event::PageBegin { url: SOFA.into() });
+            if speaks {
+                app.hello();
+            }
+            match (restarts, speaks) {
+                (true, _) => app.restart(ann()),
+                (false, true) => app.kill(),
+                (false, false) => app.send(Event::Retry),
+            }
+            app.wait(1_000);
+            assert_eq!(app.effects(EffectKind::Load).last().unwrap(), next, "{error} {speaks} {restarts}");
+        }
+    }
+}
+
+#[test]
 fn a_kept_address_yields_to_another_src_and_to_other_origins() {
     let origins = json!({ "resumeKey": "ann/chair", "origins": ["https://shop.example", "https://old.example"] });
     let mut app = App::ready(origins);
