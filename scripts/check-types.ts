@@ -5,7 +5,7 @@ import { docSamples } from './doc-samples.ts';
 
 const { config } = ts.readConfigFile(inPackage('tsconfig.json'), ts.sys.readFile);
 const { fileNames, options } = ts.parseJsonConfigFileContent(config, ts.sys, inPackage());
-const samples = docSamples('ts');
+const samples = ['ts', 'tsx'].flatMap(docSamples);
 const findings = ts.getPreEmitDiagnostics(ts.createProgram([...fileNames, ...samples], options));
 
 console.log(`Checked ${fileNames.length} files and ${samples.length} doc samples.`);

@@ -1,4 +1,4 @@
-//! The `scenerevive` command. docs/cli.md is its manual.
+//! The `scenerevive` command. docs/reference/cli.md is its manual.
 
 mod audit;
 mod capture;

@@ -1,4 +1,4 @@
-//! What the drill asks of a device. docs/cli.md gives the source of each command and answer.
+//! What the drill asks of a device. docs/maintainers/checks.md gives the source of each command and answer.
 
 use std::ffi::OsStr;
 use std::fs;

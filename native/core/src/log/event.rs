@@ -7,7 +7,7 @@ use strum::{EnumIter, EnumString};
 use super::text;
 use crate::state::{Cause, Place, Quality, Reason, State, Step};
 
-/// The events that are not states. docs/log.md describes each.
+/// The events that are not states. docs/reference/log.md describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, EnumString, EnumIter)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Name {

@@ -152,7 +152,10 @@ fn a_foreign_frames_flood_does_not_mute_its_page() {
 
 #[test]
 fn the_docs_name_every_event_reason_and_cause() {
-    let docs = concat!(include_str!("../../../../docs/log.md"), include_str!("../../../../docs/bridge.md"));
+    let docs = concat!(
+        include_str!("../../../../docs/reference/log.md"),
+        include_str!("../../../../docs/reference/bridge.md")
+    );
     let words = (Name::iter().map(|name| name.to_string()))
         .chain(Reason::iter().map(|reason| reason.to_string()))
         .chain(Cause::iter().map(|cause| cause.to_string()));
