@@ -84,3 +84,16 @@ test('views that are switched off build, draw and take input, and keep and repor
   await byApp.run('for (const view of all) view.dispose()');
   expect(await byApp.run('document.querySelectorAll("canvas").length')).toBe(1);
 });
+
+test('a WebGL 1 context that is switched off keeps its extensions', async () => {
+  const t = await open({
+    script: `import { attach } from 'scenerevive/guard';
+      const canvas = document.body.appendChild(document.createElement('canvas'));
+      const gl = canvas.getContext('webgl');
+      const instancing = gl.getExtension('ANGLE_instanced_arrays');
+      attach(canvas, { enabled: false });
+      instancing.vertexAttribDivisorANGLE(1, 3);
+      globalThis.divisor = gl.getVertexAttrib(1, instancing.VERTEX_ATTRIB_ARRAY_DIVISOR_ANGLE);`,
+  });
+  expect(await t.run('divisor')).toBe(3);
+});

@@ -73,8 +73,9 @@ test('its last frame is the poster and comes back unprompted, as does one drawn 
 
 const RAW = (
   attributes,
+  type = 'webgl2',
 ) => `const canvas = document.querySelector('#view').appendChild(document.createElement('canvas'));
-  const gl = canvas.getContext('webgl2', ${JSON.stringify(attributes)});
+  const gl = canvas.getContext('${type}', ${JSON.stringify(attributes)});
   gl.enable(gl.SCISSOR_TEST);
   globalThis.bar = (x, width = 30) => {
     gl.scissor(x, 20, width, 100);
@@ -94,4 +95,15 @@ test('a preserved canvas that is enlarged and drawn on in an outage comes back w
   await t.run(`views[0].observe(({ state }) => state === 'QUIESCED' && ${change}); lose()`);
   await t.until(HOME);
   expectSamePicture(await t.livePicture(), await plain.picture());
+});
+
+test('a WebGL 1 page at rest has its frame back after a GPU crash, on its own canvas', async () => {
+  const t = await open({ script: RAW({ alpha: false }, 'webgl'), before: [PROBE, WATCH] });
+  await t.until('settledAt(17)');
+  await t.run('bar(100, 150)');
+  await t.until('settledAt(17)');
+  const before = await t.livePicture();
+  await t.crashGpu();
+  await t.until(HOME);
+  expectSamePicture(await t.livePicture(), before);
 });

@@ -316,3 +316,25 @@ test('nothing that the app has dropped is kept alive', async () => {
     true,
   ]);
 });
+
+test('a call that names a whole WebAssembly heap reads only its part of it', async () => {
+  const { wholeReads, sums } = await run(`
+    let wholeReads = 0;
+    const heap = new Float32Array(2 ** 16);
+    heap.set([0.2, 0.4, 0.6, 1], 100);
+    for (const name of ['toString', 'slice']) heap[name] = () => (wholeReads++, Float32Array.prototype[name].call(heap));
+    const app = both((gl) => {
+      gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+      gl.bufferData(gl.ARRAY_BUFFER, heap, gl.DYNAMIC_COPY, 100, 4);
+      const drawn = target(gl, 8);
+      gl.clearBufferfv(gl.COLOR, 0, heap, 100);
+      gl.bindTexture(gl.TEXTURE_2D, drawn.texture);
+      gl.texSubImage2D(gl.TEXTURE_2D, 0, 8, 8, 1, 1, gl.RGBA, gl.FLOAT, heap, 100);
+      return { sum: () => checksum(pixels(gl, 8)) };
+    });
+    heap.fill(0);
+    await lose();
+    return { wholeReads, sums: app('sum') };`);
+  expect([wholeReads, sums[1]]).toEqual([0, sums[0]]);
+  expect(sums[0]).not.toBe(0);
+});

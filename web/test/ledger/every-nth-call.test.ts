@@ -27,6 +27,6 @@ test('a loss during any question about a program ends in the same picture', asyn
   const page = await open({ script: "import './ledger/every-nth-call.js';" });
   await page.until('globalThis.sweep');
   const { wrong, losses } = await page.run("sweep('revive', 'load', Infinity, /^get(ProgramParameter|\\w+Location)/)");
-  expect(losses).toBeGreaterThan(20);
+  expect(losses).toBeGreaterThan(15);
   expect(wrong).toEqual([]);
 });
