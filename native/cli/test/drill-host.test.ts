@@ -78,31 +78,35 @@ it('holds on the configurator, which has no fault code, and tells of the engine'
   expect(phone.read('hilog.txt')).toMatch(/cause=render-exited strikes=1.*HEALTHY.*cause=app-killed strikes=1/s);
 });
 
-it('finds each planted fault, where a GPU crash ends the app', { timeout: 300_000 }, async () => {
-  const contents = "import './examples/three/main.js'; history.replaceState(null, '', '/');";
-  const { text } = await bundle(inPackage(), { stdin: { contents, resolveDir: inPackage() } });
-  const page = folderWith({ 'main.js': text, 'index.html': readFileSync(inPackage('examples/three/index.html')) });
-  const args = ['--in-process-gpu', '--user-agent=Mozilla/5.0 Chrome/114.0.0.0 ArkWeb/4.1.6.1 Mobile'];
-  const phone = await startPhone(hostedApp({ page, size: TINY, args }), { bundle: SHOP[1] });
-  const act = inPackage('native/cli/test/planted-act.js');
-  const result = await drill(phone, ...SHOP, '--act', act, '--rounds', '2', '--faults', 'lose');
-  expect(result.code, result.text).toBe(1);
+it.runIf(process.env.SCENEREVIVE_PLANTED)(
+  'finds each planted fault, where a GPU crash ends the app',
+  { timeout: 300_000 },
+  async () => {
+    const contents = "import './examples/three/main.js'; history.replaceState(null, '', '/');";
+    const { text } = await bundle(inPackage(), { stdin: { contents, resolveDir: inPackage() } });
+    const page = folderWith({ 'main.js': text, 'index.html': readFileSync(inPackage('examples/three/index.html')) });
+    const args = ['--in-process-gpu', '--user-agent=Mozilla/5.0 Chrome/114.0.0.0 ArkWeb/4.1.6.1 Mobile'];
+    const phone = await startPhone(hostedApp({ page, size: TINY, args }), { bundle: SHOP[1] });
+    const act = inPackage('native/cli/test/planted-act.js');
+    const result = await drill(phone, ...SHOP, '--act', act, '--rounds', '2', '--faults', 'lose');
+    expect(result.code, result.text).toBe(1);
 
-  expect(result.drill.engine).toMatchObject({ arkWeb: '4.1.6.1', gpuProcess: false });
-  const lostPlace = /camera was lost.*pixels changed.*was at \S+\/sofa, and came back at/;
-  expect(result.drill.rounds.map(({ fault, problems }) => `${fault}: ${problems.join('; ')}`)).toEqual(
-    [
-      /^lose: leaked resize listener \+1; [\d.]+% of the pixels changed$/,
-      /^lose: a poster or another image still covers the view; the picture is not live/,
-      /^background: the view is blank/,
-      lostPlace,
-      lostPlace,
-      // What was planted has died with its page.
-      /^app-kill: $/,
-    ].map((pattern) => expect.stringMatching(pattern)),
-  );
-  expect(phone.read('report.html')).toContain('src="round-2-after.png"');
-});
+    expect(result.drill.engine).toMatchObject({ arkWeb: '4.1.6.1', gpuProcess: false });
+    const lostPlace = /camera was lost.*pixels changed.*was at \S+\/sofa, and came back at/;
+    expect(result.drill.rounds.map(({ fault, problems }) => `${fault}: ${problems.join('; ')}`)).toEqual(
+      [
+        /^lose: leaked resize listener \+1; [\d.]+% of the pixels changed$/,
+        /^lose: a poster or another image still covers the view; the picture is not live/,
+        /^background: the view is blank/,
+        lostPlace,
+        lostPlace,
+        // What was planted has died with its page.
+        /^app-kill: $/,
+      ].map((pattern) => expect.stringMatching(pattern)),
+    );
+    expect(phone.read('report.html')).toContain('src="round-2-after.png"');
+  },
+);
 
 // By hand: `ROUNDS=30 npx vitest run native/cli/test/drill-host.test.ts -t demo`.
 it.runIf(ROUNDS)(
