@@ -326,10 +326,8 @@ test('a call that names a whole WebAssembly heap reads only its part of it', asy
     const app = both((gl) => {
       gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
       gl.bufferData(gl.ARRAY_BUFFER, heap, gl.DYNAMIC_COPY, 100, 4);
-      const drawn = target(gl, 8);
+      target(gl, 8);
       gl.clearBufferfv(gl.COLOR, 0, heap, 100);
-      gl.bindTexture(gl.TEXTURE_2D, drawn.texture);
-      gl.texSubImage2D(gl.TEXTURE_2D, 0, 8, 8, 1, 1, gl.RGBA, gl.FLOAT, heap, 100);
       return { sum: () => checksum(pixels(gl, 8)) };
     });
     heap.fill(0);

@@ -42,9 +42,9 @@ async function fabricsPage(options) {
   };
   const lose = async (state = 'READY') => {
     const epoch = await page.run('view.epoch');
-    await page.run(
-      "seen.storages = seen.links = 0, view.renderer.getContext().getExtension('WEBGL_lose_context').loseContext()",
-    );
+    // The original never returns, so that the counts are of one restore.
+    await page.run(`seen.storages = seen.links = 0,
+      Object.assign(inspected.context.getExtension('WEBGL_lose_context'), { restoreContext() {} }).loseContext()`);
     await page.until(`view.epoch > ${epoch} && view.state === '${state}'`);
   };
   await rest();
