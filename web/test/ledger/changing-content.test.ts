@@ -336,3 +336,30 @@ test('a call that names a whole WebAssembly heap reads only its part of it', asy
   expect([wholeReads, sums[1]]).toEqual([0, sums[0]]);
   expect(sums[0]).not.toBe(0);
 });
+
+test('a renderbuffer whose copy was going up as the context died comes back on the next', async () => {
+  const { sums } = await run(`
+    const app = both((gl) => {
+      gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+      const renderbuffer = gl.createRenderbuffer();
+      gl.bindRenderbuffer(gl.RENDERBUFFER, renderbuffer);
+      gl.renderbufferStorage(gl.RENDERBUFFER, gl.RGBA8, 8, 8);
+      gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, renderbuffer);
+      gl.viewport(0, 0, 8, 8);
+      program(gl, COVER, 'colour = vec4(gl_FragCoord.xy / 8., .5, 1.);');
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+      gl.enable(gl.SCISSOR_TEST);
+      gl.scissor(0, 0, 2, 2);
+      return { mark: () => gl.clear(gl.COLOR_BUFFER_BIT), sum: () => checksum(pixels(gl, 8)) };
+    });
+    await rest();
+    await lose();
+    const dying = ledger.real;
+    const control = dying.getExtension('WEBGL_lose_context');
+    control.loseContext();
+    app('mark');
+    dying.getExtension = () => ({ loseContext() {} });
+    await lose();
+    return { sums: app('sum') };`);
+  expectAlike(sums);
+});

@@ -10,6 +10,7 @@ import type { Framebuffer } from '../state/framebuffer.ts';
 import { type ImageResource, Subresource } from '../state/image-resource.ts';
 import type { Tracked } from '../state/resource.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
+import { responds } from '../webgl/gl.ts';
 import { Content } from './content.ts';
 import { STEP_BYTES, type Step, walk } from './step.ts';
 import { Usage } from './usage.ts';
@@ -111,7 +112,8 @@ export function runSteps(replay: Replay, steps: readonly Step[]): void {
     }
     if (command.kind !== 'bufferSubData' && command.kind !== 'bufferData') draws.end();
     execute(replay, command);
-    if (command.kind === 'pixels' && Blitter.of(replay).failed) loseContent(command.subresource);
+    // Nothing links on a context that has died, and the copy is then still good for the next.
+    if (command.kind === 'pixels' && Blitter.of(replay).failed && responds(replay.gl)) loseContent(command.subresource);
   }
   draws.end();
 }
