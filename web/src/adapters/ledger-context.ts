@@ -83,6 +83,7 @@ export class LedgerContext implements TrimHooks {
     try {
       await epoch.fence(this.ledger.restore(gl, epoch.signal));
       this.#lossIsHidden = false;
+      this.#host.recordInexact(this.ledger.inexact);
     } catch (error) {
       throw this.#options.restoreError(causeOf(error) ?? 'ledger-doubt', (error as Error).message);
     } finally {

@@ -199,6 +199,11 @@ export class Ledger {
     return totalBytes(this.#account.retained());
   }
 
+  /** Names what the last restore could bring back only nearly. */
+  get inexact(): string | undefined {
+    return this.#restorer.inexact;
+  }
+
   /** How many ms of drawing the last restore lost, and the app has not replaced since. A later restore counts anew. */
   reportRollback(): number {
     return this.#restorer.reportRollback();

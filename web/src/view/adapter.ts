@@ -84,6 +84,8 @@ export interface AdapterHost {
   reportError(error: unknown): void;
   /** Notes how this recovery was brought about, for READY to say. */
   recordStep(step: Step): void;
+  /** Notes what this context's picture may not have exactly, for READY's `detail`. */
+  recordInexact(detail: string | undefined): void;
   /** Logs that some content can no longer be kept. */
   reportUncovered(detail: string): void;
   /** Says which step of the fallback chain the view is on, and why. Undefined is the top. */

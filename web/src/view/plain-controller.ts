@@ -188,6 +188,7 @@ export class PlainController<Kind extends Adapter> implements Controller<Kind> {
       },
       reportError: (error) => this.#fail(error),
       recordStep: ignore,
+      recordInexact: ignore,
       reportUncovered: ignore,
       setFallback: (fallback) => {
         quality.fallback = fallback;

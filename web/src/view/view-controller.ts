@@ -237,6 +237,9 @@ export class ViewController<Kind extends Adapter = Adapter> implements PageView 
       contextLost: (cause) => this.#recovery.contextLost(cause, this.#faultWasInjected()),
       reportError: (error) => this.#recovery.reportError(error),
       recordStep: (step) => this.#driver.recordStep(step),
+      recordInexact: (detail) => {
+        this.#driver.inexact = detail;
+      },
       reportUncovered: (detail) => this.#reportUncovered(detail),
       setFallback: (...args) => this.#setFallback(...args),
       onReady: (listener) => this.events.on('state', (state) => state === 'READY' && listener()),

@@ -28,6 +28,8 @@ export class ViewDriver implements Driver {
   replayed = false;
   /** The context was given up in a trim, which is no outage: the picture goes on from where it stood. */
   trimmed = false;
+  /** What this context's picture may not have exactly. */
+  inexact: string | undefined;
 
   constructor(options: DriverOptions) {
     this.#options = options;
@@ -63,6 +65,7 @@ export class ViewDriver implements Driver {
     const { adapter, presenter, visual } = this.#options;
     await presenter.drawFirstFrame(epoch);
     Object.assign(this.#outcome, visual.verifyFrame(presenter.lastFrameIsStale));
+    if (this.inexact) this.#outcome.detail ??= this.inexact;
     // Without a step there was no restore, and the figure is an earlier view's.
     const rolledBackMs = this.#outcome.step && adapter.reportRollback?.();
     return rolledBackMs ? { ...this.#outcome, rolledBackMs: Math.ceil(rolledBackMs) } : this.#outcome;
@@ -75,6 +78,7 @@ export class ViewDriver implements Driver {
   quiesce(lost: boolean): void {
     const { adapter, visual, presenter } = this.#options;
     this.replayed = this.trimmed = false;
+    this.inexact = undefined;
     presenter.stop();
     visual.capture();
     adapter.quiesce(lost);

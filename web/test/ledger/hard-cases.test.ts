@@ -147,3 +147,21 @@ test('memory stays bounded while a scene changes in every frame, and copies are 
   expect(readsPerSecond).toBeGreaterThan(0);
   expect(readsPerSecond).toBeLessThanOrEqual(2);
 });
+
+test('READY says what came back only nearly: kept samples, or the result of an occlusion query', async () => {
+  const modules = `import { targets } from './ledger/scenes.js';
+    const modules = { samples: targets.multisampled, occlusion: targets.grabbed, exact: targets.grabbed };`;
+  const page = await open(galleryPage(modules, 'revive'));
+  await page.until('globalThis.gallery?.settled()');
+  await page.run(`{
+    const gl = gallery.items[1].parts.renderer.getContext();
+    gl.beginQuery(gl.ANY_SAMPLES_PASSED, (globalThis.query = gl.createQuery()));
+    gl.endQuery(gl.ANY_SAMPLES_PASSED);
+  }`);
+  await fault(page, 'lose');
+  expect(await page.run('gallery.items.map(({ trail }) => trail.at(-1))')).toEqual([
+    expect.stringMatching(/^READY .*samples of renderbuffer/),
+    expect.stringMatching(/^READY .*occlusion query/),
+    'READY',
+  ]);
+});

@@ -60,6 +60,7 @@ export class DeviceRenderer {
     });
     this.#firstError = monitor.catchErrors();
     this.#host.recordStep('in-place');
+    this.#host.recordInexact('the scene was uploaded again from its present data, without what shaders had stored');
   }
 
   /** Runs `frame`, and throws if it has used something that did not come back. */

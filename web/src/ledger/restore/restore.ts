@@ -6,6 +6,7 @@ import { Buffer } from '../state/buffer.ts';
 import type { CurrentContext } from '../state/context.ts';
 import { Subresource } from '../state/image-resource.ts';
 import { Program, Shader } from '../state/program.ts';
+import { Query } from '../state/query.ts';
 import type { ShadowState } from '../state/shadow-state.ts';
 import type { GpuWrites } from '../tracking/gpu-writes.ts';
 import type { LostContent } from '../tracking/lost-content.ts';
@@ -27,6 +28,15 @@ function upToLastEvicted({ texture, steps }: TextureUpload): TextureUpload[] {
   return count ? [{ texture, steps: steps.slice(0, count) }] : [];
 }
 
+function inexactAmong(resources: Plan['resources'], targets: readonly Target[]): string | undefined {
+  // The samples of a target that is cleared before each use do not matter.
+  const lasts = (it: Target): boolean => !usageOf(it).transient && !usageOf(it).undecided;
+  const resolved = targets.find((it) => it instanceof Subresource && it.samples && lasts(it) && contentOf(it).lastCopy);
+  if (resolved) return `the samples of ${resolved.label} came back resolved`;
+  const query = resources.find((it) => it instanceof Query && it.resultLost && it.safeAnswer);
+  return query && `occlusion ${query.label} lost its result, and says visible`;
+}
+
 function refuseIfLost(gl: Gl): void {
   if (gl.isContextLost()) throw new RestoreError('context-lost', 'the context was lost during the restore');
 }
@@ -36,6 +46,8 @@ export class Restorer {
   /** What the last restore gave older content. */
   private rolledBack: WeakRef<Target>[] = [];
   private reported = false;
+  /** What the last restore brought back as nearly as WebGL allows. */
+  inexact: string | undefined;
 
   constructor(
     private readonly context: CurrentContext,
@@ -114,6 +126,7 @@ export class Restorer {
     const { state, pending, lostContent } = this;
     lostContent.beginContext();
     for (const it of targets) if (it instanceof Buffer && contentOf(it).lostWith) this.gpuWrites.lostBuffers.add(it);
+    this.inexact = inexactAmong(resources, targets);
     this.reported = false;
     this.rolledBack = targets.filter((it) => contentOf(it).rolledBackMs).map((it) => new WeakRef(it));
     this.context.gl = gl;
