@@ -1,5 +1,6 @@
 import type { Retained } from '../memory/retained.ts';
 import { Blitter } from '../replay/blitter.ts';
+import { bindSubresource } from '../replay/pixels.ts';
 import { type Replay, withSavedState } from '../replay/replay.ts';
 import type { CurrentContext } from '../state/context.ts';
 import { Subresource } from '../state/image-resource.ts';
@@ -209,25 +210,36 @@ export class LastFrame {
       this.copy = null;
       return;
     }
+    const { width, height } = this.copy && this.fitsCanvas(this.copy) ? this.copy : this.allocate();
     const { drawFramebuffer, readFramebuffer } = state.bindings;
     if (!readFramebuffer.isCanvas) gl.bindFramebuffer(GL.FRAMEBUFFER, null);
-    texture.real ??= gl.createTexture();
     gl.bindTexture(GL.TEXTURE_2D, texture.real);
-    if (this.copy && this.fitsCanvas(this.copy)) {
-      gl.copyTexSubImage2D(GL.TEXTURE_2D, 0, 0, 0, 0, 0, this.copy.width, this.copy.height);
-    } else {
-      this.copy = this.canvasImage(texture);
-      const format = context.attributes?.alpha ? GL.RGBA : GL.RGB;
-      gl.copyTexImage2D(GL.TEXTURE_2D, 0, format, 0, 0, this.copy.width, this.copy.height, 0);
-      for (const name of [GL.TEXTURE_MIN_FILTER, GL.TEXTURE_MAG_FILTER])
-        gl.texParameteri(GL.TEXTURE_2D, name, GL.NEAREST);
-      for (const name of [GL.TEXTURE_WRAP_S, GL.TEXTURE_WRAP_T])
-        gl.texParameteri(GL.TEXTURE_2D, name, GL.CLAMP_TO_EDGE);
-    }
+    gl.copyTexSubImage2D(GL.TEXTURE_2D, 0, 0, 0, 0, 0, width, height);
     gl.bindTexture(GL.TEXTURE_2D, state.bindings.texture(GL.TEXTURE_2D)?.real ?? null);
     if (readFramebuffer.isCanvas) return;
     gl.bindFramebuffer(GL.FRAMEBUFFER, drawFramebuffer.real);
     if (readFramebuffer !== drawFramebuffer) gl.bindFramebuffer(GL.READ_FRAMEBUFFER, readFramebuffer.real);
+  }
+
+  private allocate(): Subresource {
+    const { context, texture } = this;
+    const { gl } = context;
+    const copy = this.canvasImage(texture);
+    const format = context.attributes?.alpha ? GL.RGBA : GL.RGB;
+    texture.real ??= gl.createTexture();
+    withSavedState(gl, this.state, (replay) => {
+      gl.bindTexture(GL.TEXTURE_2D, texture.real);
+      gl.texImage2D(GL.TEXTURE_2D, 0, format, copy.width, copy.height, 0, format, GL.UNSIGNED_BYTE, null);
+      for (const name of [GL.TEXTURE_MIN_FILTER, GL.TEXTURE_MAG_FILTER])
+        gl.texParameteri(GL.TEXTURE_2D, name, GL.NEAREST);
+      for (const name of [GL.TEXTURE_WRAP_S, GL.TEXTURE_WRAP_T])
+        gl.texParameteri(GL.TEXTURE_2D, name, GL.CLAMP_TO_EDGE);
+      // Until a texture has been used, ANGLE keeps each copy into it in memory of its own.
+      bindSubresource(replay, GL.FRAMEBUFFER, copy);
+      gl.clear(GL.COLOR_BUFFER_BIT);
+    });
+    this.copy = copy;
+    return copy;
   }
 
   /** Frees the texture's memory. An empty one stays, so that a count of the context's objects is steady. */
