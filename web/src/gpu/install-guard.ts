@@ -1,8 +1,8 @@
 import { Ledger, QUERY_CANVAS } from '../ledger/index.ts';
 import { type AnyCanvas, type GuardedContext, guardRegistry } from './guard-registry.ts';
-import { CONTEXT_EVENTS, OffscreenContext } from './offscreen-context.ts';
+import { OffscreenContext } from './offscreen-context.ts';
 import { freeSlot, offscreenContexts } from './offscreen-contexts.ts';
-import { contextOptions } from './webgl.ts';
+import { CONTEXT_EVENTS, contextOptions } from './webgl.ts';
 
 export type OnGuarded = (guarded: GuardedContext, offscreen: OffscreenContext) => void;
 

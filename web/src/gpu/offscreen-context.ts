@@ -1,11 +1,9 @@
 import type { Ledger } from '../ledger/index.ts';
 import { freeSlot, type OffscreenMember, offscreenContexts } from './offscreen-contexts.ts';
-import { isAlive, renewSnapshots } from './webgl.ts';
+import { CONTEXT_EVENTS, isAlive, renewSnapshots } from './webgl.ts';
 
 /** A context that was used in two frames, the last of them this recently, is still drawing. */
 const BUSY_MS = 1000;
-
-export const CONTEXT_EVENTS = ['webglcontextlost', 'webglcontextrestored'];
 
 type State = 'live' | 'lost' | 'parked' | 'engine' | 'released';
 

@@ -1,11 +1,10 @@
 import type { Wait } from '../recovery/epoch.ts';
-import { isAlive, renewSnapshots } from './webgl.ts';
+import { CONTEXT_EVENTS, isAlive, renewSnapshots } from './webgl.ts';
 
 /** Chromium restores a canvas one second after a crash. One that is still dead after this may never come back. */
 export const ORIGINAL_LIMIT_MS = 2500;
 /** A forced loss lasts as long as a real one. */
 const RESTORE_AFTER_MS = 1000;
-const EVENTS = ['webglcontextlost', 'webglcontextrestored'];
 
 interface OriginalListener {
   /** False leaves this loss to the engine. */
@@ -55,11 +54,11 @@ export class OriginalContext {
   takeEvents(): void {
     this.#unwanted = false;
     // At the target, capture listeners run first, whenever they were added.
-    for (const type of EVENTS) this.gl.canvas.addEventListener(type, this.#onEvent, true);
+    for (const type of CONTEXT_EVENTS) this.gl.canvas.addEventListener(type, this.#onEvent, true);
   }
 
   releaseEvents(): void {
-    for (const type of EVENTS) this.gl.canvas.removeEventListener(type, this.#onEvent, true);
+    for (const type of CONTEXT_EVENTS) this.gl.canvas.removeEventListener(type, this.#onEvent, true);
   }
 
   /** Frees the context and its memory in such a way that it can be had again. */

@@ -6,6 +6,8 @@ import { guardRegistry } from './guard-registry.ts';
 
 type AnyWebGL = WebGLRenderingContext | WebGL2RenderingContext;
 
+export const CONTEXT_EVENTS = ['webglcontextlost', 'webglcontextrestored'];
+
 let everHadContext = false;
 
 /** A native context that no guard wraps. Throws a `RecoveryError` that says whether asking again can help. */

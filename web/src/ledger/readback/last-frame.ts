@@ -1,6 +1,6 @@
 import type { Retained } from '../memory/retained.ts';
 import { Blitter } from '../replay/blitter.ts';
-import { bindSubresource } from '../replay/pixels.ts';
+import { bindSubresource, EXACT_SAMPLING } from '../replay/pixels.ts';
 import { type Replay, withSavedState } from '../replay/replay.ts';
 import type { CurrentContext } from '../state/context.ts';
 import { Subresource } from '../state/image-resource.ts';
@@ -188,18 +188,13 @@ export class LastFrame {
     return now - this.burstBeganAt < BURST_MAX_MS && this.wanted();
   }
 
-  private get size(): { width: number; height: number } {
-    const { gl, inOutage, canvas } = this.context;
-    return inOutage ? canvas : { width: gl.drawingBufferWidth, height: gl.drawingBufferHeight };
-  }
-
   private fitsCanvas(image: Subresource): boolean {
-    const { width, height } = this.size;
+    const { width, height } = this.context.drawingBufferSize;
     return image.width === width && image.height === height;
   }
 
   private canvasImage(texture: Texture | null = null): Subresource {
-    const { width, height } = this.size;
+    const { width, height } = this.context.drawingBufferSize;
     return new Subresource(texture, { level: 0, width, height, internalFormat: GL.RGBA8 });
   }
 
@@ -230,10 +225,7 @@ export class LastFrame {
     withSavedState(gl, this.state, (replay) => {
       gl.bindTexture(GL.TEXTURE_2D, texture.real);
       gl.texImage2D(GL.TEXTURE_2D, 0, format, copy.width, copy.height, 0, format, GL.UNSIGNED_BYTE, null);
-      for (const name of [GL.TEXTURE_MIN_FILTER, GL.TEXTURE_MAG_FILTER])
-        gl.texParameteri(GL.TEXTURE_2D, name, GL.NEAREST);
-      for (const name of [GL.TEXTURE_WRAP_S, GL.TEXTURE_WRAP_T])
-        gl.texParameteri(GL.TEXTURE_2D, name, GL.CLAMP_TO_EDGE);
+      for (const [name, value] of EXACT_SAMPLING) gl.texParameteri(GL.TEXTURE_2D, name, value);
       // Until a texture has been used, ANGLE keeps each copy into it in memory of its own.
       bindSubresource(replay, GL.FRAMEBUFFER, copy);
       gl.clear(GL.COLOR_BUFFER_BIT);

@@ -26,6 +26,11 @@ export class CurrentContext {
     return this.adopted && (this.suspended || this.gl.isContextLost());
   }
 
+  /** In an outage the canvas's own size stands in. */
+  get drawingBufferSize(): { width: number; height: number } {
+    return this.inOutage ? this.canvas : { width: this.gl.drawingBufferWidth, height: this.gl.drawingBufferHeight };
+  }
+
   /** Sets aside for the app the errors that the context has raised, and says whether there were any. */
   saveErrors(): boolean {
     const raised = takeErrors(this.gl);

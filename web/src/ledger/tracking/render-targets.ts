@@ -64,12 +64,10 @@ export class RenderTargets {
   followCanvasSize(): void {
     if (!this.preserved) return;
     const { state, context } = this;
-    const { canvas, gl } = context;
+    const { canvas } = context;
     // A drawing buffer may be smaller than its canvas, so with no context only a change of the canvas's size counts.
     if (context.inOutage && this.canvasSize === `${canvas.width}x${canvas.height}`) return;
-    const { width, height } = context.inOutage
-      ? canvas
-      : { width: gl.drawingBufferWidth, height: gl.drawingBufferHeight };
+    const { width, height } = context.drawingBufferSize;
     if (!width || (state.drawingBuffer?.width === width && state.drawingBuffer.height === height)) return;
     this.canvasSize = `${canvas.width}x${canvas.height}`;
     if (state.drawingBuffer) this.queue.cancel(state.drawingBuffer);
